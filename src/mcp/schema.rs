@@ -1,0 +1,1 @@
+//! Validation against the message schemas in `protocol/mcp/`.

@@ -1,0 +1,1 @@
+//! `audit`, live and from recordings.

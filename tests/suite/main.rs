@@ -1,0 +1,6 @@
+//! Every test drives the real binary. One test binary keeps linking quick.
+#![allow(clippy::unwrap_used)]
+
+mod audit;
+mod schemas;
+mod transcripts;

@@ -1,0 +1,1 @@
+//! The message schemas in `protocol/mcp/`.
