@@ -1,0 +1,3 @@
+//! A server that misbehaves on request, for the auditor's tests.
+
+fn main() {}
