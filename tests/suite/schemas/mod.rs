@@ -1,1 +1,5 @@
-//! The message schemas in `protocol/mcp/`.
+//! The message schemas: what they accept, what they say of the rest, and whether the
+//! specification's own schemas agree.
+
+mod examples;
+mod violations;
