@@ -1,1 +1,10 @@
-//! Conversations with a server, kept as text.
+//! Conversations with a server, kept as text. `docs/transcripts.md` describes the format.
+
+pub mod compare;
+mod format;
+pub mod message;
+pub mod process;
+pub mod record;
+pub mod replay;
+
+pub use format::{Ending, Entry, Event, ParseError, Transcript};

@@ -1,0 +1,111 @@
+//! Finds where two replies differ.
+
+use std::convert::Infallible;
+use std::str::FromStr;
+
+use serde_json::Value;
+
+use super::message;
+
+/// A value that may vary: a JSON pointer, in which `*` is any one step, or a key at any depth.
+#[derive(Debug, Clone)]
+pub struct Ignore(String);
+
+impl FromStr for Ignore {
+    type Err = Infallible;
+
+    fn from_str(pattern: &str) -> Result<Self, Infallible> {
+        Ok(Self(pattern.into()))
+    }
+}
+
+impl Ignore {
+    fn covers(&self, pointer: &str) -> bool {
+        let same = |(wanted, step): (&str, &str)| wanted == "*" || wanted == step;
+        let (wanted, steps) = (self.0.rsplit('/'), pointer.rsplit('/'));
+        // A pointer starts with an empty step, which anchors it. A key matches at the end alone.
+        wanted.clone().count() <= steps.clone().count() && wanted.zip(steps).all(same)
+            || self.0 == pointer.rsplit('/').next().unwrap_or("").replace("~1", "/")
+    }
+}
+
+/// One place where the actual reply is not the expected one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Difference {
+    /// Empty for the whole line. It runs on into a string that holds JSON.
+    pub pointer: String,
+    /// `None` if nothing should be there.
+    pub expected: Option<String>,
+    /// `None` if nothing is there.
+    pub actual: Option<String>,
+}
+
+impl Difference {
+    /// A difference in a whole line.
+    pub fn of_lines(expected: Option<&[u8]>, actual: Option<&[u8]>) -> Self {
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self {
+            pointer: String::new(),
+            expected: expected.map(text),
+            actual: actual.map(text),
+        }
+    }
+}
+
+/// Compares as JSON, so that spacing and the order of keys do not count; other lines as bytes.
+pub fn differences(expected: &[u8], actual: &[u8], ignore: &[Ignore]) -> Vec<Difference> {
+    if expected == actual {
+        return Vec::new();
+    }
+    match (message::parse(expected), message::parse(actual)) {
+        (Some(expected), Some(actual)) => walk("", Some(&expected), Some(&actual), ignore),
+        _ => vec![Difference::of_lines(Some(expected), Some(actual))],
+    }
+}
+
+fn walk(
+    pointer: &str,
+    expected: Option<&Value>,
+    actual: Option<&Value>,
+    ignore: &[Ignore],
+) -> Vec<Difference> {
+    if expected == actual || ignore.iter().any(|pattern| pattern.covers(pointer)) {
+        return Vec::new();
+    }
+    let below = |step: &str, expected, actual| {
+        let step = step.replace('~', "~0").replace('/', "~1");
+        walk(&format!("{pointer}/{step}"), expected, actual, ignore)
+    };
+    match (expected, actual) {
+        (Some(Value::Object(expected)), Some(Value::Object(actual))) => {
+            let added = actual.keys().filter(|key| !expected.contains_key(*key));
+            let keys = expected.keys().chain(added);
+            return keys
+                .flat_map(|key| below(key, expected.get(key), actual.get(key)))
+                .collect();
+        }
+        (Some(Value::Array(expected)), Some(Value::Array(actual))) => {
+            return (0..expected.len().max(actual.len()))
+                .flat_map(|at| below(&at.to_string(), expected.get(at), actual.get(at)))
+                .collect();
+        }
+        // A text block often repeats the structured result, and the same values vary in it.
+        (Some(Value::String(expected)), Some(Value::String(actual))) => {
+            if let (Some(expected), Some(actual)) = (embedded(expected), embedded(actual))
+                && expected != actual
+            {
+                return walk(pointer, Some(&expected), Some(&actual), ignore);
+            }
+        }
+        _ => {}
+    }
+    vec![Difference {
+        pointer: pointer.into(),
+        expected: expected.map(Value::to_string),
+        actual: actual.map(Value::to_string),
+    }]
+}
+
+fn embedded(text: &str) -> Option<Value> {
+    message::parse(text.as_bytes()).filter(|value| value.is_object() || value.is_array())
+}
