@@ -1,0 +1,27 @@
+//! The one way in which JSON from JavaScript differs from what `serde_json` reads.
+
+use std::borrow::Cow;
+
+/// Replaces each escape of half a surrogate pair, such as `\ud83d`, by `\ufffd`.
+///
+/// JavaScript writes these when a string was cut inside an emoji, and `serde_json` refuses them.
+pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
+    let unit_at = |at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix("\\u")?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+    let mut mended = Cow::Borrowed(json);
+    let mut next_escape = 0;
+    for (at, _) in json.match_indices('\\') {
+        if at < next_escape {
+            continue;
+        }
+        next_escape = at + 2;
+        match (unit_at(at), unit_at(at + 6)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => next_escape = at + 12,
+            (Some(0xd800..=0xdfff), _) => mended.to_mut().replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+    }
+    mended
+}

@@ -1,0 +1,236 @@
+//! A store as a JSON file: exporting it, and reading such a file or the TypeScript server's.
+
+mod merge;
+mod original;
+
+use std::collections::{BTreeMap, HashSet};
+use std::io::{self, Write};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+pub use merge::{Imported, import};
+
+use super::error::{Error, Result, refuse};
+use super::store::{Draw, LastIds, Tombstone};
+use super::{Problem, ProblemId, Thought, Tx, limits};
+
+const FORMAT: &str = "unconventional-thinking";
+const VERSION: u32 = 1;
+
+/// Everything that a store holds, or that one problem does.
+#[derive(Debug)]
+pub struct Archive {
+    last_ids: LastIds,
+    problems: Vec<ProblemRecord>,
+    /// Oldest first.
+    thoughts: Vec<Thought>,
+    forgotten: Vec<Tombstone>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct ProblemRecord {
+    #[serde(flatten)]
+    problem: Problem,
+    #[serde(default)]
+    draws: Vec<Draw>,
+}
+
+/// The file with its records still unread, so that each one's line is known.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Outline<'a> {
+    #[serde(default)]
+    last_ids: LastIds,
+    #[serde(borrow)]
+    problems: Vec<&'a RawValue>,
+    #[serde(borrow)]
+    thoughts: Vec<&'a RawValue>,
+    #[serde(default)]
+    forgotten: Vec<Tombstone>,
+}
+
+impl Archive {
+    /// Copies out the whole store, or `only` one problem.
+    pub fn of(tx: &Tx, only: Option<ProblemId>) -> Result<Self> {
+        let (problems, thoughts) = match only {
+            Some(id) => (vec![tx.require_problem(id)?], tx.thoughts_of(id)?),
+            None => (tx.newest_problems(None, usize::MAX)?, tx.all_thoughts()?),
+        };
+        let problems = (problems.into_iter().rev())
+            .map(|problem| {
+                Ok(ProblemRecord {
+                    draws: tx.draws(problem.id)?,
+                    problem,
+                })
+            })
+            .collect::<Result<_>>()?;
+        let mut forgotten = tx.tombstones()?;
+        forgotten.retain(|stone| only.is_none_or(|id| id == stone.problem_id));
+        Ok(Self {
+            last_ids: tx.last_ids()?,
+            problems,
+            thoughts,
+            forgotten,
+        })
+    }
+
+    /// How many thoughts it holds.
+    pub fn len(&self) -> usize {
+        self.thoughts.len()
+    }
+
+    /// Whether importing it could change nothing.
+    pub fn is_empty(&self) -> bool {
+        self.thoughts.is_empty() && self.problems.is_empty() && self.forgotten.is_empty()
+    }
+
+    pub(super) fn holds_any(&self, thoughts: &[Thought]) -> bool {
+        let origins: HashSet<_> = thoughts.iter().map(|thought| &thought.origin).collect();
+        self.thoughts
+            .iter()
+            .any(|thought| origins.contains(&thought.origin))
+    }
+
+    /// Writes JSON with one record a line, which suits `grep` and `diff`.
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let last_ids = serde_json::json!(self.last_ids);
+        write!(
+            out,
+            r#"{{"format":"{FORMAT}","version":{VERSION},"lastIds":{last_ids}"#
+        )?;
+        write_list(out, "problems", &self.problems)?;
+        write_list(out, "thoughts", &self.thoughts)?;
+        write_list(out, "forgotten", &self.forgotten)?;
+        writeln!(out, "}}")
+    }
+
+    /// Reads and checks a whole file, in either format.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        if malformed {
+            let readable = text.split('\u{fffd}').next().unwrap_or("");
+            let cause = "this is not UTF-8; save the file as UTF-8".to_owned();
+            return Err(Error::BadArchive {
+                line: line_after(readable),
+                cause,
+            });
+        }
+        let text = crate::json::mend_surrogates(&text);
+        let source = Source(&text);
+        let fields: BTreeMap<String, &RawValue> = source.read(&text)?;
+        let (Some(format), Some(version)) = (fields.get("format"), fields.get("version")) else {
+            return original::parse(source, fields);
+        };
+        if source.read::<String>(format.get())? != FORMAT {
+            return Err(source.fault(format.get(), format!("the format is not \"{FORMAT}\"")));
+        }
+        match source.read(version.get())? {
+            VERSION => Self::from_outline(source, source.read(&text)?),
+            other => Err(source.fault(
+                version.get(),
+                format!("this export has version {other}, and this release reads {VERSION}; a newer release may read it"),
+            )),
+        }
+    }
+
+    fn from_outline(source: Source, outline: Outline) -> Result<Self> {
+        let mut problem_ids = HashSet::new();
+        let problems = source.records(&outline.problems, |record: &mut ProblemRecord| {
+            limits::check_text("the problem", &record.problem.text, limits::PROBLEM)?;
+            for (name, items) in record.problem.frame.lists() {
+                items
+                    .iter()
+                    .try_for_each(|item| limits::check_length(name, item, limits::PHRASE))?;
+            }
+            match problem_ids.insert(record.problem.id) {
+                true => Ok(()),
+                false => refuse(format!("{} occurs twice", record.problem.id)),
+            }
+        })?;
+        let mut ids: HashSet<_> = outline.forgotten.iter().map(|stone| stone.id).collect();
+        let mut origins = HashSet::new();
+        let thoughts = source.records(&outline.thoughts, |thought: &mut Thought| {
+            if thought.origin.is_empty() {
+                thought.origin = Thought::origin_of(
+                    &thought.id.to_string(),
+                    thought.timestamp,
+                    &thought.content,
+                );
+            }
+            if !ids.insert(thought.id) || !origins.insert(thought.origin.clone()) {
+                return refuse(format!("{} or its origin occurs twice", thought.id));
+            }
+            if !problem_ids.contains(&thought.problem_id) {
+                return refuse(format!("{} is not among the problems", thought.problem_id));
+            }
+            limits::check_length(
+                "target",
+                thought.target.as_deref().unwrap_or(""),
+                limits::PHRASE,
+            )?;
+            thought.idea.as_ref().map_or(Ok(()), super::Idea::check)
+        })?;
+        Ok(Self {
+            last_ids: outline.last_ids,
+            problems,
+            thoughts,
+            forgotten: outline.forgotten,
+        })
+    }
+}
+
+fn write_list(out: &mut impl Write, name: &str, records: &[impl Serialize]) -> io::Result<()> {
+    write!(out, ",\n\"{name}\":[")?;
+    for (index, record) in records.iter().enumerate() {
+        out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
+        serde_json::to_writer(&mut *out, record)?;
+    }
+    write!(out, "\n]")
+}
+
+fn line_after(text: &str) -> usize {
+    text.matches('\n').count() + 1
+}
+
+/// The text of a file, for placing errors in it. A `part` is always a slice of this text.
+#[derive(Clone, Copy)]
+struct Source<'a>(&'a str);
+
+impl<'a> Source<'a> {
+    fn line_of(self, part: &str) -> usize {
+        let offset = part.as_ptr().addr().saturating_sub(self.0.as_ptr().addr());
+        line_after(self.0.get(..offset).unwrap_or(""))
+    }
+
+    fn fault(self, part: &str, cause: String) -> Error {
+        Error::BadArchive {
+            line: self.line_of(part),
+            cause,
+        }
+    }
+
+    fn read<T: Deserialize<'a>>(self, part: &'a str) -> Result<T> {
+        serde_json::from_str(part).map_err(|error| {
+            let place = format!(" at line {} column {}", error.line(), error.column());
+            Error::BadArchive {
+                line: self.line_of(part) + error.line().saturating_sub(1),
+                cause: super::text::excerpt(error.to_string().trim_end_matches(&place), 160),
+            }
+        })
+    }
+
+    fn records<T: DeserializeOwned>(
+        self,
+        parts: &[&'a RawValue],
+        mut check: impl FnMut(&mut T) -> Result<()>,
+    ) -> Result<Vec<T>> {
+        let records = parts.iter().map(|part| {
+            let mut record = self.read(part.get())?;
+            check(&mut record).map_err(|error| self.fault(part.get(), error.to_string()))?;
+            Ok(record)
+        });
+        records.collect()
+    }
+}

@@ -1,0 +1,167 @@
+//! The provocations, as data in English and Japanese.
+//!
+//! A card is a whole provocation. A form has slots, which are filled with quoted targets.
+
+mod compose;
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+pub(super) use compose::{Composed, compose};
+
+use super::text::Language;
+
+/// How a provocation is made: six families, and three moves from a parent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Technique {
+    /// A true mechanism from a distant field.
+    Analogy,
+    /// An ordinary trade or situation.
+    Viewpoint,
+    /// A hard limit.
+    Constraint,
+    /// An assumption, broken.
+    Assumption,
+    /// An obvious answer, a recorded mechanism or a convention, ruled out.
+    Denial,
+    /// Two recorded ideas that must become one.
+    Crossover,
+    /// The parent, pushed further.
+    MoreExtreme,
+    /// The parent, reversed.
+    Opposite,
+    /// The parent, with a mechanism from a distant field.
+    Tangential,
+}
+
+impl Technique {
+    /// The techniques that need no parent.
+    pub const FAMILIES: [Self; 6] = [
+        Self::Analogy,
+        Self::Viewpoint,
+        Self::Constraint,
+        Self::Assumption,
+        Self::Denial,
+        Self::Crossover,
+    ];
+    pub(super) const MOVES: [Self; 3] = [Self::MoreExtreme, Self::Opposite, Self::Tangential];
+
+    /// Every form of these names what it opposes, and no other does.
+    pub(super) fn rebels(self) -> bool {
+        matches!(self, Self::Denial | Self::Opposite)
+    }
+
+    /// Every form of this names an assumption and breaks it, and no other does.
+    pub(super) fn breaks_assumption(self) -> bool {
+        self == Self::Assumption
+    }
+
+    pub(super) fn steps(self, language: Language) -> Vec<&'static str> {
+        self.sheet()
+            .steps
+            .iter()
+            .map(|step| step.say(language))
+            .collect()
+    }
+
+    /// Parsed on first use, so that starting the server costs nothing.
+    pub(super) fn sheet(self) -> &'static Sheet {
+        static SHEETS: [OnceLock<Sheet>; 9] = [const { OnceLock::new() }; 9];
+        SHEETS[self as usize].get_or_init(|| {
+            let json = match self {
+                Self::Analogy => include_str!("data/analogy.json"),
+                Self::Viewpoint => include_str!("data/viewpoint.json"),
+                Self::Constraint => include_str!("data/constraint.json"),
+                Self::Assumption => include_str!("data/assumption.json"),
+                Self::Denial => include_str!("data/denial.json"),
+                Self::Crossover => include_str!("data/crossover.json"),
+                Self::MoreExtreme => include_str!("data/more_extreme.json"),
+                Self::Opposite => include_str!("data/opposite.json"),
+                Self::Tangential => include_str!("data/tangential.json"),
+            };
+            serde_json::from_str(json).expect("the tests draw from every sheet")
+        })
+    }
+}
+
+impl fmt::Display for Technique {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// One file of the catalogue.
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
+pub(super) struct Sheet {
+    steps: Vec<Phrase>,
+    #[serde(default)]
+    pub cards: Vec<Card>,
+    #[serde(default)]
+    pub forms: Vec<Form>,
+    /// What the forms work on when the problem offers nothing of its own.
+    #[serde(default)]
+    pub targets: Vec<General>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Card {
+    pub key: &'static str,
+    pub gist: Phrase,
+    /// In an analogy, the mechanism alone.
+    #[serde(alias = "fact")]
+    pub text: Phrase,
+    /// In an analogy, the question that turns it on the problem.
+    pub ask: Option<Phrase>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Form {
+    pub key: &'static str,
+    pub text: Phrase,
+    pub twist: Phrase,
+}
+
+#[derive(Deserialize)]
+pub(super) struct General {
+    pub key: &'static str,
+    pub text: Phrase,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Phrase {
+    en: &'static str,
+    ja: &'static str,
+}
+
+impl Phrase {
+    pub fn say(&self, language: Language) -> &'static str {
+        match language {
+            Language::English => self.en,
+            Language::Japanese => self.ja,
+        }
+    }
+}
+
+impl Card {
+    pub fn say(&self, language: Language) -> String {
+        let space = if language == Language::English {
+            " "
+        } else {
+            ""
+        };
+        match &self.ask {
+            Some(ask) => [self.text.say(language), ask.say(language)].join(space),
+            None => self.text.say(language).to_owned(),
+        }
+    }
+}
+
+/// Opens a provocation that has no slot of its own for the parent.
+pub(super) const FROM_PARENT: Phrase = Phrase {
+    en: "Start from {parent}. ",
+    ja: "起点：{parent}。",
+};

@@ -1,0 +1,194 @@
+//! Making provocations: for a problem, or from a thought.
+
+use fastrand::Rng;
+use serde::{Deserialize, Serialize};
+
+use super::draw::Dealer;
+use super::error::{Result, refuse};
+use super::text::{self, Language};
+use super::{
+    BranchId, Frame, Problem, ProblemId, Technique, Thought, ThoughtId, Timestamp, Tx, limits,
+};
+
+/// A request for provocations.
+#[derive(Debug, Clone)]
+pub struct Provoke {
+    /// A text, or a problem's id.
+    pub problem: String,
+    /// The thought to build on or rebel against.
+    pub parent: Option<ThoughtId>,
+    /// Draw only rebellions.
+    pub force_rebellion: bool,
+    /// Added to the problem's frame.
+    pub frame: Frame,
+    /// How many, from 1 to [`limits::DRAW`].
+    pub count: usize,
+    /// Draw only from this one of [`Technique::FAMILIES`].
+    pub technique: Option<Technique>,
+}
+
+/// Where a branch goes from its parent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    /// Further the same way.
+    MoreExtreme,
+    /// Against it.
+    Opposite,
+    /// Sideways, through a distant field.
+    Tangential,
+}
+
+impl Provoke {
+    fn check(&self) -> Result<()> {
+        if !(1..=limits::DRAW).contains(&self.count) {
+            return refuse(format!(
+                "count is out of range. Send 1 to {}.",
+                limits::DRAW
+            ));
+        }
+        for (name, items) in self.frame.lists() {
+            limits::check_list(name, items)?;
+            for item in items {
+                limits::check_length(&format!("an item of {name}"), item, limits::PHRASE)?;
+            }
+        }
+        limits::check_text("problem", &self.problem, limits::PROBLEM)
+    }
+
+    fn techniques(&self) -> Result<Vec<Technique>> {
+        let mut techniques = match (self.technique, self.parent) {
+            (Some(technique), _) => vec![technique],
+            (None, Some(_)) => Technique::MOVES.to_vec(),
+            (None, None) => Technique::FAMILIES.to_vec(),
+        };
+        techniques.retain(|technique| technique.rebels() || !self.force_rebellion);
+        match self.technique {
+            Some(technique) if techniques.is_empty() => refuse(format!(
+                "forceRebellion cannot be met with technique {technique}, which opposes nothing. \
+                 Use technique denial, or leave one of the two out."
+            )),
+            _ => Ok(techniques),
+        }
+    }
+}
+
+/// Draws and stores provocations. Returns them with their problem, which is made if it is new.
+pub fn provoke(
+    tx: &Tx,
+    chance: &mut Rng,
+    now: Timestamp,
+    request: &Provoke,
+) -> Result<(Problem, Vec<Thought>)> {
+    request.check()?;
+    let techniques = request.techniques()?;
+    let parent = request
+        .parent
+        .map(|id| tx.require_thought(id))
+        .transpose()?;
+    let (mut problem, wording) = match &parent {
+        Some(parent) => problem_of_parent(tx, parent, &request.problem)?,
+        None => (tx.pose(&request.problem, now)?, None),
+    };
+    if problem.frame.absorb(&request.frame) {
+        tx.save_frame(&problem)?;
+    }
+
+    let language = language_for(wording.unwrap_or(&problem.text), parent.as_ref());
+    let mut dealer = Dealer {
+        tx,
+        chance,
+        problem: &problem,
+        parent: parent.as_ref(),
+        language,
+    };
+    let branch = parent
+        .as_ref()
+        .map_or(BranchId::MAIN, |parent| parent.branch_id);
+    let thoughts = (0..request.count)
+        .map(|_| deal(&mut dealer, &techniques, branch, wording, now))
+        .collect::<Result<_>>()?;
+    Ok((problem, thoughts))
+}
+
+/// Opens a new branch with one move from `parent`.
+pub fn branch(
+    tx: &Tx,
+    chance: &mut Rng,
+    now: Timestamp,
+    parent: ThoughtId,
+    direction: Direction,
+) -> Result<Thought> {
+    let parent = tx.require_thought(parent)?;
+    let problem = tx.require_problem(parent.problem_id)?;
+    let technique = match direction {
+        Direction::MoreExtreme => Technique::MoreExtreme,
+        Direction::Opposite => Technique::Opposite,
+        Direction::Tangential => Technique::Tangential,
+    };
+    let language = language_for(&problem.text, Some(&parent));
+    let mut dealer = Dealer {
+        tx,
+        chance,
+        problem: &problem,
+        parent: Some(&parent),
+        language,
+    };
+    deal(&mut dealer, &[technique], tx.new_branch_id()?, None, now)
+}
+
+/// The parent's problem, and `named` too if that words it differently.
+fn problem_of_parent<'a>(
+    tx: &Tx,
+    parent: &Thought,
+    named: &'a str,
+) -> Result<(Problem, Option<&'a str>)> {
+    let problem = tx.require_problem(parent.problem_id)?;
+    let Ok(id) = named.parse::<ProblemId>() else {
+        let differs = text::key(named) != text::key(&problem.text);
+        return Ok((problem, differs.then_some(named.trim())));
+    };
+    if tx.require_problem(id)?.id != problem.id {
+        return refuse(format!(
+            "previousThoughtId {} belongs to {}, not {id}. Send that problem, or leave \
+             previousThoughtId out.",
+            parent.id, problem.id
+        ));
+    }
+    Ok((problem, None))
+}
+
+/// Japanese if either the problem or the parent is: imported thoughts share an English problem.
+fn language_for(problem: &str, parent: Option<&Thought>) -> Language {
+    let of_parent = parent.map_or(Language::English, |parent| Language::of(&parent.content));
+    Language::of(problem).max(of_parent)
+}
+
+fn deal(
+    dealer: &mut Dealer,
+    techniques: &[Technique],
+    branch_id: BranchId,
+    wording: Option<&str>,
+    now: Timestamp,
+) -> Result<Thought> {
+    let drawn = dealer.draw(techniques)?;
+    let thought = Thought {
+        branch_id,
+        parent: dealer.parent.map(|parent| parent.id),
+        is_rebellion: drawn.technique.rebels(),
+        challenges_assumption: drawn.technique.breaks_assumption(),
+        technique: Some(drawn.technique),
+        target: drawn.target,
+        wording: wording.map(str::to_owned),
+        gist: Some(drawn.gist),
+        quotations: drawn.composed.quotations,
+        ..Thought::new(
+            dealer.tx.new_thought_id()?,
+            dealer.problem.id,
+            now,
+            drawn.composed.content,
+        )
+    };
+    dealer.tx.append(&thought, dealer.problem)?;
+    Ok(thought)
+}

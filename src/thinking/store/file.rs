@@ -1,0 +1,95 @@
+//! The database as a file: making it privately, and noticing when it changes.
+
+use std::fs::{self, DirBuilder, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+pub(super) const DATABASE: &str = "thoughts.db";
+
+/// What the file system says of a file. It changes when the file is written or replaced.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Stamp {
+    /// Windows lets nobody replace an open file, so there it is always 0.
+    inode: u64,
+    length: u64,
+    modified: SystemTime,
+}
+
+impl Stamp {
+    /// `None` if there is no such file.
+    pub(super) fn of(path: &Path) -> io::Result<Option<Self>> {
+        let metadata = match fs::metadata(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            other => other?,
+        };
+        #[cfg(unix)]
+        let inode = metadata.ino();
+        #[cfg(not(unix))]
+        let inode = 0;
+        Ok(Some(Self {
+            inode,
+            length: metadata.len(),
+            modified: metadata.modified()?,
+        }))
+    }
+
+    pub(super) fn is_same_file(&self, other: &Self) -> bool {
+        self.inode == other.inode
+    }
+
+    /// Whether a further write would surely show. Some file systems keep time in steps of 2 s.
+    pub fn is_settled(&self) -> bool {
+        self.modified
+            .elapsed()
+            .unwrap_or_else(|ahead| ahead.duration())
+            > Duration::from_secs(2)
+    }
+
+    /// The stamp as it is kept in the store.
+    pub(super) fn label(&self) -> String {
+        let modified = self
+            .modified
+            .duration_since(SystemTime::UNIX_EPOCH)
+            .unwrap_or_default();
+        format!("{} bytes at {} ns", self.length, modified.as_nanos())
+    }
+}
+
+/// Makes the folder and an empty database for their owner alone, and keeps it out of git.
+pub(super) fn create(folder: &Path) -> io::Result<()> {
+    let mut folders = DirBuilder::new();
+    let mut database = OpenOptions::new();
+    #[cfg(unix)]
+    {
+        folders.mode(0o700);
+        database.mode(0o600);
+    }
+    folders.recursive(true).create(folder)?;
+    ignore_in_git(folder)?;
+    database
+        .create(true)
+        .append(true)
+        .open(folder.join(DATABASE))?;
+    Ok(())
+}
+
+fn ignore_in_git(folder: &Path) -> io::Result<()> {
+    let path = folder.join(".gitignore");
+    let mut file = OpenOptions::new().create(true).append(true).open(&path)?;
+    let present = fs::read(&path)?;
+    let present = String::from_utf8_lossy(&present);
+    // The star covers the journal.
+    let rule = format!("/{DATABASE}*");
+    if present.lines().any(|line| line == rule) {
+        return Ok(());
+    }
+    let gap = if present.is_empty() || present.ends_with('\n') {
+        ""
+    } else {
+        "\n"
+    };
+    file.write_all(format!("{gap}{rule}\n").as_bytes())
+}

@@ -1,0 +1,219 @@
+//! The store: one SQLite file that any number of processes share.
+//!
+//! This file opens it and runs transactions. Its neighbours hold the queries.
+
+mod draws;
+mod file;
+mod intake;
+mod location;
+mod numbering;
+mod problems;
+mod search;
+mod thoughts;
+mod tx;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+
+pub(super) use draws::Draw;
+pub use file::Stamp;
+pub use location::{Location, Reason};
+pub(super) use numbering::{LastIds, Tombstone};
+pub use problems::Summary;
+pub use search::{Filter, Page};
+pub use thoughts::Position;
+pub use tx::Tx;
+use tx::explain;
+
+use super::Error;
+
+/// Marks the file as ours: "UnTh".
+const APPLICATION_ID: i32 = 0x556e_5468;
+/// The version of `schema.sql`.
+const FORMAT: i32 = 1;
+/// How long to wait for another process's lock.
+const PATIENCE_MS: i32 = 10_000;
+
+/// A folder of thoughts. Nothing is opened before it is needed, or created before the first write.
+pub struct Store {
+    folder: PathBuf,
+    path: PathBuf,
+    /// The connection, and the file as this process last left it.
+    open: Option<(Connection, Stamp)>,
+    intake: intake::Intake,
+}
+
+impl Store {
+    /// The store in `folder`.
+    pub fn at(folder: PathBuf) -> Self {
+        Self {
+            path: folder.join(file::DATABASE),
+            folder,
+            open: None,
+            intake: Default::default(),
+        }
+    }
+
+    /// The database file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The database's present stamp, which takes no lock. `None` if there is no file to see.
+    pub fn stamp(&self) -> Option<Stamp> {
+        Stamp::of(&self.path).ok().flatten()
+    }
+
+    /// Runs `look` on one consistent view. A store that does not exist yet looks empty.
+    pub fn read<T, E: From<Error>>(
+        &mut self,
+        look: impl FnOnce(&Tx) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.take_in_original();
+        self.transact(TransactionBehavior::Deferred, look)
+    }
+
+    /// Runs `change` and commits if it succeeds. When this returns `Ok`, the change is on disk.
+    ///
+    /// If the store does not exist yet, `change` is rehearsed in memory first, so that a refused
+    /// call leaves no file behind.
+    pub fn write<T, E: From<Error>>(
+        &mut self,
+        mut change: impl FnMut(&Tx) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.take_in_original();
+        if self.checked_stamp()?.is_none() {
+            self.on_blank(&mut change)?;
+            file::create(&self.folder)
+                .map_err(|error| self.fault(format!("cannot be created: {error}")))?;
+        }
+        self.amend(change)
+    }
+
+    /// Continues the work of an earlier [`Self::write`], and fails if the store has gone since.
+    pub(super) fn amend<T, E: From<Error>>(
+        &mut self,
+        change: impl FnOnce(&Tx) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.transact(TransactionBehavior::Immediate, change)
+    }
+
+    /// Rewrites the file, so that no free page keeps deleted text.
+    pub(super) fn compact(&mut self) -> Result<(), Error> {
+        let Some((connection, _)) = self.connect()? else {
+            return Ok(());
+        };
+        connection
+            .execute_batch("VACUUM")
+            .map_err(|error| explain(&self.path, &error))
+    }
+
+    fn transact<T, E: From<Error>>(
+        &mut self,
+        behavior: TransactionBehavior,
+        work: impl FnOnce(&Tx) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let writes = matches!(behavior, TransactionBehavior::Immediate);
+        let vanished =
+            "was deleted or replaced during the write, so nothing was stored. Try again.";
+        let Some((mut connection, before)) = self.connect()? else {
+            return match writes {
+                true => Err(self.fault(vanished).into()),
+                false => self.on_blank(work),
+            };
+        };
+        let failed = |error| explain(&self.path, &error);
+        let transaction = connection
+            .transaction_with_behavior(behavior)
+            .map_err(failed)?;
+        if !self.has_schema(&transaction)? {
+            if !writes {
+                return self.on_blank(work);
+            }
+            create_schema(&transaction).map_err(failed)?;
+        }
+        // An early return drops the connection, so that the next call starts afresh.
+        let outcome = work(&Tx::new(&transaction, self))?;
+        transaction.commit().map_err(failed)?;
+
+        let after = if writes { self.stamp() } else { Some(before) };
+        let after = after
+            .filter(|after| after.is_same_file(&before))
+            .ok_or_else(|| self.fault(vanished))?;
+        self.open = Some((connection, after));
+        Ok(outcome)
+    }
+
+    /// Runs `work` on an empty store in memory.
+    fn on_blank<T, E: From<Error>>(&self, work: impl FnOnce(&Tx) -> Result<T, E>) -> Result<T, E> {
+        let failed = |error| explain(&self.path, &error);
+        let connection = Connection::open_in_memory().map_err(failed)?;
+        create_schema(&connection).map_err(failed)?;
+        work(&Tx::new(&connection, self))
+    }
+
+    /// Reconnects if anyone else touched the file: it may be another database by now.
+    fn connect(&mut self) -> Result<Option<(Connection, Stamp)>, Error> {
+        let kept = self.open.take();
+        let Some(stamp) = self.checked_stamp()? else {
+            return Ok(None);
+        };
+        if let Some(kept) = kept.filter(|(_, left)| *left == stamp) {
+            return Ok(Some(kept));
+        }
+        let connection = open(&self.path).map_err(|error| explain(&self.path, &error))?;
+        Ok(Some((connection, stamp)))
+    }
+
+    fn checked_stamp(&self) -> Result<Option<Stamp>, Error> {
+        Stamp::of(&self.path).map_err(|error| self.fault(format!("cannot be reached: {error}")))
+    }
+
+    /// `false` for an empty database, and an error for one that this release must not touch.
+    fn has_schema(&self, connection: &Connection) -> Result<bool, Error> {
+        let tx = Tx::new(connection, self);
+        let pragma = |sql| tx.value::<i32>(sql, []);
+        match (
+            pragma("PRAGMA application_id")?,
+            pragma("PRAGMA user_version")?,
+        ) {
+            (APPLICATION_ID, FORMAT) => Ok(true),
+            (APPLICATION_ID, format) if format > FORMAT => Err(self.fault(format!(
+                "has format {format}, from a newer release; this one reads format {FORMAT}. \
+                 It was left as it is. Update unconventional-thinking."
+            ))),
+            (0, 0) if pragma("SELECT count(*) FROM sqlite_schema")? == 0 => Ok(false),
+            _ => Err(self.fault("is another program's database. It was left as it is.")),
+        }
+    }
+
+    fn fault(&self, cause: impl Into<String>) -> Error {
+        Error::Store {
+            path: self.path.clone(),
+            cause: cause.into(),
+        }
+    }
+}
+
+fn open(path: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let mut connection = Connection::open_with_flags(path, flags)?;
+    // SQLite's own handler backs off to 100 ms, and then starves behind a busy writer.
+    connection.busy_handler(Some(|attempts| {
+        std::thread::sleep(Duration::from_millis(1));
+        attempts < PATIENCE_MS
+    }))?;
+    connection.set_prepared_statement_cache_capacity(48);
+    // A commit is the removal of the journal, and only EXTRA syncs that too. The journal is the
+    // rollback kind because WAL is unsafe on network mounts and fails in a read-only folder.
+    connection.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")?;
+    Ok(connection)
+}
+
+fn create_schema(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch(include_str!("schema.sql"))?;
+    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    connection.pragma_update(None, "user_version", FORMAT)
+}

@@ -1,0 +1,249 @@
+//! The word index, and searching with it and without.
+
+use rusqlite::types::Value;
+use rusqlite::{params, params_from_iter};
+
+use super::thoughts::{COLUMNS, read};
+use super::tx::limit;
+use super::{Position, Tx};
+use crate::thinking::{
+    BranchId, Kind, Problem, ProblemId, Result, Status, Thought, Timestamp, limits, words,
+};
+
+/// A thought is found by its problem's words too. Those of a short problem are indexed with each
+/// thought. A longer one is indexed once, under [`LONG`], and its thoughts carry its [`tag`].
+const SHORT_PROBLEM_BYTES: usize = 400;
+/// No query can spell this, since `§` is not part of any word.
+const LONG: &str = "§long";
+
+fn tag(problem: ProblemId) -> String {
+    format!("§{}", problem.0)
+}
+
+/// What to look for. A thought must meet every part that is set.
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    /// Plain words, each of which is in the thought, its mechanism or its problem.
+    pub query: Option<String>,
+    /// Its problem.
+    pub problem: Option<ProblemId>,
+    /// Its branch.
+    pub branch: Option<BranchId>,
+    /// Its flag of that name.
+    pub is_rebellion: Option<bool>,
+    /// Its flag of that name.
+    pub challenges_assumption: Option<bool>,
+    /// Provocation or idea.
+    pub kind: Option<Kind>,
+    /// An idea's verdict.
+    pub status: Option<Status>,
+    /// The earliest timestamp.
+    pub since: Option<Timestamp>,
+}
+
+/// Some matches, newest first.
+#[derive(Debug)]
+pub struct Page {
+    /// The matches.
+    pub thoughts: Vec<Thought>,
+    /// Where to continue, if there are more.
+    pub next: Option<Position>,
+}
+
+/// A [`Filter`] as SQL.
+struct Selection {
+    tables: String,
+    /// The column that holds the position in the table that leads the search.
+    order: &'static str,
+    conditions: Vec<String>,
+    values: Vec<Value>,
+}
+
+impl Selection {
+    fn require(&mut self, condition: &str, value: impl Into<Value>) {
+        self.conditions.push(condition.to_owned());
+        self.values.push(value.into());
+    }
+
+    fn clause(&self) -> String {
+        match self.conditions.as_slice() {
+            [] => String::new(),
+            conditions => format!("WHERE {}", conditions.join(" AND ")),
+        }
+    }
+}
+
+impl Filter {
+    /// Every column of `by_flags` gets a list, so that the index serves any one of them.
+    fn flags(&self) -> Option<String> {
+        let either = |flag: Option<bool>| flag.map_or("0, 1", |flag| if flag { "1" } else { "0" });
+        let statuses = match (self.kind, self.status) {
+            (Some(Kind::Provocation), Some(_)) => "NULL".to_owned(),
+            (Some(Kind::Provocation), None) => "''".to_owned(),
+            (_, Some(status)) => format!("'{status}'"),
+            (Some(Kind::Idea), None) => "'open', 'keep', 'drop'".to_owned(),
+            (None, None) if self.is_rebellion.or(self.challenges_assumption).is_none() => {
+                return None;
+            }
+            (None, None) => "'', 'open', 'keep', 'drop'".to_owned(),
+        };
+        Some(format!(
+            "is_rebellion IN ({}) AND challenges IN ({}) AND status IN ({statuses})",
+            either(self.is_rebellion),
+            either(self.challenges_assumption)
+        ))
+    }
+}
+
+impl Tx<'_> {
+    pub(super) fn index_problem(&self, problem: &Problem) -> Result<()> {
+        let mark = if problem.text.len() > SHORT_PROBLEM_BYTES {
+            LONG
+        } else {
+            ""
+        };
+        let terms = format!("{} {mark}", words::terms(&problem.text));
+        self.execute(
+            "INSERT INTO problem_words (rowid, terms) VALUES (?, ?)",
+            params![problem.id, terms],
+        )
+    }
+
+    pub(super) fn index_thought(
+        &self,
+        position: Position,
+        thought: &Thought,
+        problem: &Problem,
+    ) -> Result<()> {
+        let mechanism = thought.idea.as_ref().map_or("", |idea| &idea.mechanism);
+        let own = [
+            &thought.content,
+            mechanism,
+            thought.wording.as_deref().unwrap_or(""),
+        ]
+        .join(" ");
+        let shared = match problem.text.len() {
+            ..=SHORT_PROBLEM_BYTES => words::terms(&problem.text),
+            _ => tag(problem.id),
+        };
+        let terms = format!("{} {shared}", words::terms(&own));
+        self.execute(
+            "INSERT INTO thought_words (rowid, terms) VALUES (?, ?)",
+            params![position.0, terms],
+        )
+    }
+
+    /// Merges the indexes, which until then still hold the words of deleted rows.
+    pub(in crate::thinking) fn purge_index(&self) -> Result<()> {
+        self.execute(
+            "INSERT INTO thought_words (thought_words) VALUES ('optimize')",
+            [],
+        )?;
+        self.execute(
+            "INSERT INTO problem_words (problem_words) VALUES ('optimize')",
+            [],
+        )
+    }
+
+    /// How many thoughts match.
+    pub fn total(&self, filter: &Filter) -> Result<u64> {
+        let mut selection = self.select(filter)?;
+        if filter.query.is_some() && selection.conditions.len() == 1 {
+            selection.tables = "thought_words".to_owned();
+        }
+        let sql = format!(
+            "SELECT count(*) FROM {} {}",
+            selection.tables,
+            selection.clause()
+        );
+        self.count(&sql, params_from_iter(selection.values))
+    }
+
+    /// Up to `count` matches, newest first, continuing from an earlier [`Page::next`].
+    pub fn search(&self, filter: &Filter, from: Option<Position>, count: usize) -> Result<Page> {
+        let mut selection = self.select(filter)?;
+        let order = selection.order;
+        if let Some(from) = from {
+            selection.require(&format!("{order} <= ?"), from.0);
+        }
+        let (tables, clause) = (&selection.tables, selection.clause());
+        let sql = format!(
+            "SELECT {COLUMNS}, position FROM {tables} {clause} ORDER BY {order} DESC LIMIT ?"
+        );
+        selection.values.push(limit(count.saturating_add(1)).into());
+        let rows = self.rows(&sql, params_from_iter(selection.values), |row| {
+            Ok((read(row)?, Position(row.get("position")?)))
+        })?;
+        Ok(Page {
+            next: rows.get(count).map(|&(_, position)| position),
+            thoughts: rows
+                .into_iter()
+                .take(count)
+                .map(|(thought, _)| thought)
+                .collect(),
+        })
+    }
+
+    /// The index is named outright, since SQLite keeps no statistics here to choose by.
+    fn select(&self, filter: &Filter) -> Result<Selection> {
+        let flags = filter.flags();
+        let index = match filter {
+            Filter {
+                branch: Some(branch),
+                ..
+            } if *branch != BranchId::MAIN => "INDEXED BY by_branch",
+            Filter {
+                problem: Some(_), ..
+            } => "INDEXED BY by_problem",
+            _ if flags.is_some() => "INDEXED BY by_flags",
+            _ => "",
+        };
+        let mut selection = Selection {
+            tables: format!("thoughts {index}"),
+            order: "position",
+            conditions: Vec::from_iter(flags),
+            values: Vec::new(),
+        };
+        if let Some(query) = &filter.query {
+            selection.tables =
+                "thought_words CROSS JOIN thoughts ON position = thought_words.rowid".to_owned();
+            selection.order = "thought_words.rowid";
+            selection.require("thought_words MATCH ?", self.expression(query)?);
+        }
+        if let Some(problem) = filter.problem {
+            selection.require("problem = ?", self.require_problem(problem)?.id.0);
+        }
+        if let Some(branch) = filter.branch {
+            selection.require("branch = ?", branch.0);
+        }
+        if let Some(since) = filter.since {
+            selection.require(
+                &format!("{} >= ?", selection.order),
+                Position::first_at(since).0,
+            );
+            selection.require("timestamp >= ?", since.0);
+        }
+        Ok(selection)
+    }
+
+    /// The full-text expression for `query`. One that has no words matches nothing.
+    fn expression(&self, query: &str) -> Result<String> {
+        limits::check_length("query", query, limits::PHRASE)?;
+        let clauses = words::phrases(query).into_iter().map(|phrase| {
+            let sql = "SELECT rowid FROM problem_words WHERE problem_words MATCH ?";
+            let long_problems =
+                self.rows(sql, [format!("{phrase} AND {LONG}")], |row| row.get(0))?;
+            let ways: Vec<_> = [phrase]
+                .into_iter()
+                .chain(long_problems.into_iter().map(tag))
+                .collect();
+            Ok(format!("({})", ways.join(" OR ")))
+        });
+        let clauses = clauses.collect::<Result<Vec<_>>>()?;
+        Ok(if clauses.is_empty() {
+            "\"\"".to_owned()
+        } else {
+            clauses.join(" AND ")
+        })
+    }
+}

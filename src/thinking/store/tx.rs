@@ -1,0 +1,155 @@
+//! One transaction, and SQLite's errors in words that name the file.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use rusqlite::types::{FromSql, Type};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Store;
+use crate::thinking::error::{Error, Result};
+
+/// The store, inside a transaction.
+pub struct Tx<'a> {
+    connection: &'a Connection,
+    store: &'a Store,
+}
+
+impl<'a> Tx<'a> {
+    pub(super) fn new(connection: &'a Connection, store: &'a Store) -> Self {
+        Self { connection, store }
+    }
+
+    /// The store's [`Store::notice`].
+    pub fn notice(&self) -> Option<&str> {
+        self.store.notice()
+    }
+
+    fn run<T>(
+        &self,
+        sql: &str,
+        work: impl FnOnce(&mut rusqlite::Statement) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        (self.connection.prepare_cached(sql))
+            .and_then(|mut statement| work(&mut statement))
+            .map_err(|error| explain(self.store.path(), &error))
+    }
+
+    pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
+        self.run(sql, |statement| statement.execute(params).map(drop))
+    }
+
+    /// The first column of a query that always has a row.
+    pub(super) fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {
+        self.run(sql, |statement| {
+            statement.query_row(params, |row| row.get(0))
+        })
+    }
+
+    pub(super) fn count(&self, sql: &str, params: impl Params) -> Result<u64> {
+        self.value(sql, params).map(i64::unsigned_abs)
+    }
+
+    pub(super) fn row<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        self.run(sql, |statement| {
+            statement.query_row(params, read).optional()
+        })
+    }
+
+    pub(super) fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        self.run(sql, |statement| {
+            statement.query_map(params, read)?.collect()
+        })
+    }
+
+    /// Visits rows until `visit` has seen enough.
+    pub(super) fn scan<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: fn(&Row) -> rusqlite::Result<T>,
+        mut visit: impl FnMut(T) -> ControlFlow<()>,
+    ) -> Result<()> {
+        self.run(sql, |statement| {
+            for row in statement.query_map(params, read)? {
+                if visit(row?).is_break() {
+                    break;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+/// A count as SQL's `LIMIT` takes it.
+pub(super) fn limit(count: usize) -> i64 {
+    i64::try_from(count).unwrap_or(i64::MAX)
+}
+
+pub(super) fn to_json(value: &impl Serialize) -> String {
+    serde_json::json!(value).to_string()
+}
+
+/// Reads a column of JSON. NULL gives the default.
+pub(super) fn json_column<T: DeserializeOwned + Default>(
+    row: &Row,
+    column: usize,
+) -> rusqlite::Result<T> {
+    let Some(json) = row.get_ref(column)?.as_str_or_null()? else {
+        return Ok(T::default());
+    };
+    serde_json::from_str(json).map_err(|error| unreadable(column, error))
+}
+
+/// Reads a column that holds the name of an enum's variant. NULL and the empty text give `None`.
+pub(super) fn name_column<T: DeserializeOwned>(
+    row: &Row,
+    column: usize,
+) -> rusqlite::Result<Option<T>> {
+    let name = row
+        .get_ref(column)?
+        .as_str_or_null()?
+        .filter(|name| !name.is_empty());
+    serde_json::from_value(name.into()).map_err(|error| unreadable(column, error))
+}
+
+fn unreadable(column: usize, error: serde_json::Error) -> rusqlite::Error {
+    rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into())
+}
+
+pub(super) fn explain(path: &Path, error: &rusqlite::Error) -> Error {
+    let cause = match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy) => {
+            "is locked by another process, which may be stopped. Try again when it lets go.".into()
+        }
+        Some(ErrorCode::ReadOnly) => format!("is read-only, or its folder is ({error})."),
+        Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+            format!(
+                "cannot be opened: check that it and its folder are not read-only or another user's ({error})."
+            )
+        }
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
+            format!("cannot be written: the disk is full, over a quota or failing ({error}).")
+        }
+        Some(ErrorCode::OutOfMemory | ErrorCode::TooBig) => format!("cannot hold this ({error})."),
+        _ => format!(
+            "is damaged ({error}). It was left as it is. Restore a backup, or move it away to start afresh."
+        ),
+    };
+    Error::Store {
+        path: path.to_owned(),
+        cause,
+    }
+}

@@ -1,0 +1,154 @@
+//! Cutting, comparing and classifying what people wrote.
+
+use sha2::{Digest, Sha256};
+use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
+
+/// The languages of the catalogue.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Language {
+    /// Also serves every language but Japanese.
+    English,
+    /// Says in one character about what English says in two.
+    Japanese,
+}
+
+impl Language {
+    /// The catalogue language that suits `text`.
+    pub fn of(text: &str) -> Self {
+        let kana = text.chars().filter(|&letter| is_kana(letter)).count();
+        let han: String = text.chars().filter(|&letter| is_han(letter)).collect();
+        let han_count = han.chars().count();
+        let other_words = text
+            .split(|letter: char| !letter.is_alphabetic() || is_kana(letter) || is_han(letter))
+            .filter(|word| !word.is_empty())
+            .count();
+        // A short heading such as 人手不足 has no kana. Chinese gives itself away by its length,
+        // its grammar words, or characters that Japanese does not use.
+        let is_heading = || {
+            let (_, _, unmappable) = encoding_rs::SHIFT_JIS.encode(&han);
+            let chinese =
+                unmappable || han.contains(['的', '了', '們', '麼', '很', '太', '如', '怎']);
+            (1..=12).contains(&han_count) && !chinese
+        };
+        if kana + han_count > other_words && (kana > 0 || is_heading()) {
+            Self::Japanese
+        } else {
+            Self::English
+        }
+    }
+
+    /// How many characters of this language say as much as `english` characters of English.
+    pub fn room(self, english: usize) -> usize {
+        match self {
+            Self::English => english,
+            Self::Japanese => english / 2,
+        }
+    }
+}
+
+pub(super) fn is_hiragana(letter: char) -> bool {
+    matches!(letter, 'ぁ'..='ゟ')
+}
+
+fn is_kana(letter: char) -> bool {
+    is_hiragana(letter) || matches!(letter, 'ァ'..='ヺ' | 'ー'..='ヿ' | 'ｦ'..='ﾟ')
+}
+
+fn is_han(letter: char) -> bool {
+    matches!(letter, '々' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
+}
+
+/// Whether a letter belongs to a script in which spaces do not mark off words.
+pub(super) fn is_unspaced(letter: char) -> bool {
+    is_kana(letter) || is_han(letter) || matches!(letter, '가'..='힣' | 'ก'..='๎')
+}
+
+fn is_gap(character: char) -> bool {
+    let invisible = matches!(
+        character,
+        '\u{200b}' | '\u{feff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+    );
+    invisible || character.is_whitespace() || character.is_control()
+}
+
+/// Whether there is nothing to see.
+pub fn is_blank(text: &str) -> bool {
+    text.chars().all(is_gap)
+}
+
+fn pieces(text: &str) -> impl Iterator<Item = &str> {
+    text.split(is_gap).filter(|piece| !piece.is_empty())
+}
+
+/// `text` on one line of at most `limit` characters, ending in `…` if it was cut.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    let spaced = pieces(text).flat_map(|piece| std::iter::once(' ').chain(piece.chars()));
+    let line: String = spaced.skip(1).take(limit.saturating_add(1)).collect();
+    if line.chars().count() <= limit {
+        return line;
+    }
+    let mut length = 0;
+    let mut kept: String = (line.graphemes(true))
+        .take_while(|grapheme| {
+            length += grapheme.chars().count();
+            length < limit
+        })
+        .collect();
+    // Stop at the end of a word when that costs little.
+    let splits_a_word = !line[kept.len()..].starts_with(' ');
+    if let Some(space) = kept
+        .rfind(' ')
+        .filter(|space| splits_a_word && kept.len() - space < 12)
+    {
+        kept.truncate(space);
+    }
+    format!("{}…", kept.trim_end_matches([' ', ',', '、']))
+}
+
+/// An [`excerpt`] of `limit` characters, or half as many in Japanese.
+pub fn short(text: &str, limit: usize) -> String {
+    excerpt(text, Language::of(text).room(limit))
+}
+
+/// Enough of `text` to recognise it in a list.
+pub fn preview(text: &str) -> String {
+    short(text, 60)
+}
+
+/// `text` without differences of case, width or Unicode form.
+pub fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    // Going through upper case makes ß equal ss, and ς equal σ.
+    let upper = text.nfkc().flat_map(char::to_uppercase);
+    upper.flat_map(char::to_lowercase).nfc().collect()
+}
+
+/// Equal for texts that differ only in case, spacing, Unicode form or closing punctuation.
+pub(super) fn key(text: &str) -> String {
+    let folded = fold(text);
+    let mut joined = String::new();
+    for piece in pieces(folded.trim_end_matches(|last| is_gap(last) || ".?!。".contains(last))) {
+        let needs_no_space = |edge: char| is_unspaced(edge) || "、。".contains(edge);
+        if !(joined.is_empty()
+            || joined.ends_with(needs_no_space)
+            || piece.starts_with(needs_no_space))
+        {
+            joined.push(' ');
+        }
+        joined.push_str(piece);
+    }
+    digest(if joined.is_empty() { &folded } else { &joined })
+}
+
+/// Sixteen hex digits that stand for `text` without giving it away. Stored, so it never changes.
+pub fn digest(text: &str) -> String {
+    let hash = Sha256::digest(text);
+    let number = hash
+        .iter()
+        .take(8)
+        .fold(0_u64, |number, &byte| number << 8 | u64::from(byte));
+    format!("{number:016x}")
+}
