@@ -3,5 +3,8 @@
 
 pub mod audit;
 pub mod cli;
+mod json;
 pub mod mcp;
+pub mod server;
+pub mod thinking;
 pub mod transcript;

@@ -1,9 +1,15 @@
 //! The command line.
 
 mod inspect;
+mod settings;
 pub mod terminal;
 
+use std::io::{self, IsTerminal, Write};
+
 use clap::{Parser, Subcommand};
+
+use crate::server::{self, Session};
+use settings::Settings;
 
 /// How a command ended, when it met no trouble.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,11 +25,18 @@ pub enum Outcome {
 }
 
 /// An MCP server that gets a language model out of its rut.
+///
+/// With no command, it serves MCP on stdin and stdout.
 #[derive(Parser)]
 #[command(version)]
 struct Cli {
+    #[command(flatten)]
+    settings: Settings,
+    /// Leave resource_link items out of tool results, for hosts that discard such results
+    #[arg(long)]
+    no_resource_links: bool,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -34,7 +47,20 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn run() -> anyhow::Result<Outcome> {
-    match Cli::parse().command {
-        Command::Inspect(command) => command.run(),
+    let cli = Cli::parse();
+    match cli.command {
+        None => serve(&cli.settings, !cli.no_resource_links),
+        Some(Command::Inspect(command)) => command.run(),
     }
+}
+
+fn serve(settings: &Settings, resource_links: bool) -> anyhow::Result<Outcome> {
+    if io::stdin().is_terminal() {
+        writeln!(
+            io::stderr(),
+            "Waiting for an MCP host on stdin. For the commands, see --help. Ctrl-C quits."
+        )?;
+    }
+    server::serve(Session::new(settings.desk()?, resource_links))?;
+    Ok(Outcome::Fine)
 }

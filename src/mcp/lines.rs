@@ -1,8 +1,10 @@
 //! The stdio framing: one message a line, read in bounded memory.
 
+use std::future::poll_fn;
 use std::io;
+use std::pin::Pin;
 
-use smol::io::{AsyncBufReadExt, AsyncRead, BufReader};
+use smol::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, BufReader};
 
 /// What stood between two line feeds.
 #[derive(Debug, PartialEq, Eq)]
@@ -42,7 +44,14 @@ impl<R: AsyncRead + Unpin> Lines<R> {
     /// All progress is kept in `self`, so the future can lose a race to a timer and be made again.
     pub async fn next(&mut self) -> io::Result<Option<Line>> {
         loop {
-            let available = self.input.fill_buf().await?;
+            // `fill_buf` polls twice, and panics if a reader is not at its end the second time too.
+            poll_fn(|context| {
+                Pin::new(&mut self.input)
+                    .poll_fill_buf(context)
+                    .map_ok(drop)
+            })
+            .await?;
+            let available = self.input.buffer();
             if available.is_empty() {
                 let rest = std::mem::take(&mut self.partial);
                 return Ok((!rest.is_empty()).then_some(Line::Whole(rest)));

@@ -1,0 +1,50 @@
+//! The store, chance and clock that the flags and the environment choose.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::Context;
+
+use crate::thinking::{Clock, Desk, Location, Store};
+
+#[derive(clap::Args)]
+pub struct Settings {
+    /// The store's folder [default: THOUGHTS_DIR, else ./.thoughts if it exists, else ~/.thoughts]
+    // Not a PathBuf, since clap refuses an empty one and a host may pass just that.
+    #[arg(long, global = true, value_name = "FOLDER")]
+    dir: Option<std::ffi::OsString>,
+}
+
+impl Settings {
+    pub fn location(&self) -> anyhow::Result<Location> {
+        let flag = self.dir.as_ref().map(PathBuf::from);
+        let environment = std::env::var_os("THOUGHTS_DIR").map(PathBuf::from);
+        Ok(Location::choose(flag.as_deref(), environment.as_deref())?)
+    }
+
+    pub fn desk(&self) -> anyhow::Result<Desk> {
+        // Past a file size limit a write should fail with an error, not end the process.
+        #[cfg(unix)]
+        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
+        let seed = variable("THOUGHTS_SEED", "a whole number")?;
+        let now = variable("THOUGHTS_NOW", "a time such as 2026-01-01T00:00:00Z")?;
+        Ok(Desk {
+            store: Store::at(self.location()?.folder),
+            chance: seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed),
+            clock: now.map_or(Clock::System, Clock::Fixed),
+        })
+    }
+}
+
+/// `None` if the variable is unset, empty, or a placeholder that the host left unfilled.
+fn variable<T: FromStr>(name: &str, expected: &str) -> anyhow::Result<Option<T>> {
+    let value = std::env::var_os(name).unwrap_or_default();
+    match value.to_string_lossy().trim() {
+        text if text.is_empty() || text.starts_with("${") => Ok(None),
+        text => text
+            .parse()
+            .ok()
+            .map(Some)
+            .with_context(|| format!("{name} is {text:?}, not {expected}")),
+    }
+}

@@ -1,0 +1,53 @@
+//! The prompts, by which a person starts the method from the host's menu.
+
+use serde_json::json;
+
+use super::wording;
+use crate::mcp::jsonrpc::RpcError;
+use crate::mcp::reply::{Content, PromptMessage, Reply};
+use crate::mcp::request::GetPrompt;
+use crate::thinking::text::is_blank;
+use crate::thinking::{Store, limits};
+
+pub fn list() -> Reply {
+    Reply::Prompts {
+        prompts: serde_json::from_str(wording::PROMPTS).unwrap_or_default(),
+    }
+}
+
+/// The text of the prompt called `name`.
+pub fn named(name: &str) -> Result<&'static str, RpcError> {
+    wording::prompt(name)
+        .ok_or_else(|| RpcError::invalid_params(format!("there is no prompt {name:?}")))
+}
+
+pub fn get(store: &mut Store, request: GetPrompt) -> Result<Reply, RpcError> {
+    let text = named(&request.name)?;
+    let given = request
+        .arguments
+        .and_then(|mut arguments| arguments.remove("problem")?);
+    // As a JSON string, the person's words cannot be taken for steps of the method.
+    let slot = match given.filter(|problem| !is_blank(problem)) {
+        None => "The problem: not given here.".to_owned(),
+        Some(given) => {
+            limits::check_length("problem", &given, limits::PROBLEM)?;
+            match store.read(|tx| tx.find_problem(&given))? {
+                Some(stored) => format!(
+                    "The problem, stored as {}: {}",
+                    stored.id,
+                    json!(stored.text)
+                ),
+                None => format!("The problem: {}", json!(given)),
+            }
+        }
+    };
+    let content = Content::Text {
+        text: text.trim_end().replace("{problem}", &slot),
+    };
+    Ok(Reply::Prompt {
+        messages: vec![PromptMessage {
+            role: "user",
+            content,
+        }],
+    })
+}

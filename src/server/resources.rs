@@ -1,0 +1,171 @@
+//! `thought://` and `problem://`.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::cursor;
+use crate::mcp::jsonrpc::{RpcError, brief};
+use crate::mcp::reply::{Contents, Reply, Resource, Template};
+use crate::thinking::text::preview;
+use crate::thinking::{
+    self, BranchId, Filter, Id, Idea, Kind, Position, ProblemId, Store, Technique, Thought,
+    ThoughtId, Timestamp, Tx, report,
+};
+
+/// Some hosts walk every page at start-up, so the list ends. Search reaches the rest.
+const PAGES: usize = 5;
+const PAGE: usize = 100;
+
+pub(super) const THOUGHT: Template = Template {
+    uri_template: "thought://{id}",
+    name: "thought",
+    title: "Thought",
+    description: "One provocation or idea in full, with its parent and children.",
+    mime_type: "application/json",
+};
+pub(super) const PROBLEM: Template = Template {
+    uri_template: "problem://{id}",
+    name: "problem",
+    title: "Problem report",
+    description: "A problem's ideas, kept ones first, and its frame.",
+    mime_type: "text/markdown",
+};
+
+/// A thought in full, as a resource and `read_thoughts` give it.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ThoughtView {
+    id: ThoughtId,
+    kind: Kind,
+    content: String,
+    problem_id: ProblemId,
+    branch_id: BranchId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    branch_from_thought: Option<ThoughtId>,
+    is_rebellion: bool,
+    challenges_assumption: bool,
+    timestamp: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    technique: Option<Technique>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    steps: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wording: Option<String>,
+    #[serde(flatten)]
+    idea: Option<Idea>,
+    /// JSON as text, since a served schema cannot describe an object of unknown keys portably.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extra: Option<String>,
+    children: Vec<ThoughtId>,
+}
+
+impl ThoughtView {
+    /// Looks up the children of `thought` and the steps of its technique.
+    pub fn of(tx: &Tx, thought: Thought) -> thinking::Result<Self> {
+        Ok(Self {
+            kind: thought.kind(),
+            steps: thought.steps(),
+            children: tx.children(thought.id)?,
+            extra: (!thought.extra.is_empty()).then(|| json!(thought.extra).to_string()),
+            id: thought.id,
+            content: thought.content,
+            problem_id: thought.problem_id,
+            branch_id: thought.branch_id,
+            branch_from_thought: thought.parent,
+            is_rebellion: thought.is_rebellion,
+            challenges_assumption: thought.challenges_assumption,
+            timestamp: thought.timestamp,
+            technique: thought.technique,
+            target: thought.target,
+            wording: thought.wording,
+            idea: thought.idea,
+        })
+    }
+}
+
+/// A bare id will do for a tool, but a resource is named by a URI.
+pub(super) fn id_of(uri: &str) -> Option<Id> {
+    uri.parse().ok().filter(|_| uri.contains("://"))
+}
+
+pub(super) fn not_found(uri: &str) -> RpcError {
+    RpcError::new(RpcError::RESOURCE_NOT_FOUND, "Resource not found")
+        .with(json!({ "uri": brief(uri) }))
+}
+
+/// Points to a thought without saying what it is.
+pub(super) fn link(id: ThoughtId) -> Resource {
+    Resource {
+        uri: Id::Thought(id).uri(),
+        name: id.to_string(),
+        title: None,
+        mime_type: THOUGHT.mime_type,
+    }
+}
+
+pub(super) fn templates() -> Reply {
+    Reply::Templates {
+        resource_templates: &[THOUGHT, PROBLEM],
+    }
+}
+
+pub(super) fn list(store: &mut Store, cursor: Option<&str>) -> Result<Reply, RpcError> {
+    const SCOPE: &str = "resources/list";
+    let place = |cursor| {
+        let (page, position) = cursor::open(SCOPE, cursor)?.split_once('-')?;
+        Some((
+            page.parse::<usize>().ok().filter(|&page| page <= PAGES)?,
+            Some(Position(position.parse().ok()?)),
+        ))
+    };
+    let (number, from) = (cursor.map_or(Some((1, None)), place))
+        .ok_or_else(|| RpcError::invalid_params("the cursor is not one that this list gave"))?;
+    let page = store.read(|tx| tx.search(&Filter::default(), from, PAGE))?;
+    let titled = |thought: &Thought| Resource {
+        title: Some(preview(&thought.content)),
+        ..link(thought.id)
+    };
+    let next = page.next.filter(|_| number < PAGES);
+    Ok(Reply::Resources {
+        resources: page.thoughts.iter().map(titled).collect(),
+        next_cursor: next.map(|next| cursor::seal(SCOPE, &format!("{}-{}", number + 1, next.0))),
+    })
+}
+
+/// Differs whenever the list does.
+pub(super) fn listed_names(tx: &Tx) -> thinking::Result<String> {
+    Ok(json!(tx.newest_ids(PAGES * PAGE)?).to_string())
+}
+
+pub(super) fn read(store: &mut Store, uri: &str) -> Result<Reply, RpcError> {
+    let id = id_of(uri).ok_or_else(|| not_found(uri))?;
+    let text = store
+        .read(|tx| text(tx, id))?
+        .ok_or_else(|| not_found(uri))?;
+    let mime_type = match id {
+        Id::Thought(_) => THOUGHT.mime_type,
+        Id::Problem(_) => PROBLEM.mime_type,
+    };
+    Ok(Reply::Contents {
+        contents: vec![Contents {
+            uri: id.uri(),
+            mime_type,
+            text,
+        }],
+    })
+}
+
+/// What the resource holds, if it exists.
+pub(super) fn text(tx: &Tx, id: Id) -> thinking::Result<Option<String>> {
+    match id {
+        Id::Thought(id) => tx
+            .thought(id)?
+            .map(|thought| Ok(json!(ThoughtView::of(tx, thought)?).to_string())),
+        Id::Problem(id) => tx
+            .problem(id)?
+            .map(|problem| report::markdown(tx, &problem)),
+    }
+    .transpose()
+}

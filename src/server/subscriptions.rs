@@ -1,0 +1,274 @@
+//! Telling clients of changes, whichever process made them.
+//!
+//! While anyone is subscribed, the database file is looked at a few times a second. When it has
+//! changed, each watched resource is read again and compared with its last digest.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::resources;
+use super::tools::Effect;
+use crate::mcp::Revision;
+use crate::mcp::jsonrpc::{Outbox, RequestId, RpcError};
+use crate::mcp::reply::{Notice, Tag};
+use crate::mcp::request::Interests;
+use crate::thinking::text::digest;
+use crate::thinking::{self, Id, Stamp, Store, Tx};
+
+const POLL: Duration = Duration::from_millis(200);
+/// Hosts fetch the whole list again for each notice, so a burst of writes gets one a second.
+const LIST_GAP: Duration = Duration::from_secs(1);
+/// Listens and subscribed URIs on one connection, together.
+const LIMIT: usize = 1_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Subject {
+    List,
+    Resource(Id),
+}
+
+impl Subject {
+    fn digest(self, tx: &Tx) -> thinking::Result<String> {
+        Ok(digest(&match self {
+            Self::List => resources::listed_names(tx)?,
+            Self::Resource(id) => resources::text(tx, id)?.unwrap_or_default(),
+        }))
+    }
+}
+
+/// Subscribed resources, each with its URI as the client spelled it.
+type Uris = BTreeMap<Id, String>;
+
+struct Listen {
+    id: RequestId,
+    revision: Revision,
+    list: bool,
+    uris: Uris,
+}
+
+/// Who wants to hear what.
+#[derive(Default)]
+pub struct Subscriptions {
+    /// After a handshake, a client is told of list changes without asking.
+    unasked: bool,
+    /// From `resources/subscribe`.
+    subscribed: Uris,
+    listens: Vec<Listen>,
+    digests: BTreeMap<Subject, String>,
+    /// A state of the file that `digests` is known to describe.
+    settled: Option<Stamp>,
+    next_poll: Option<Instant>,
+    list_notice_due: Option<Instant>,
+    list_notice_sent: Option<Instant>,
+}
+
+impl Subscriptions {
+    pub fn allow_unasked(&mut self) {
+        self.unasked = true;
+    }
+
+    /// A URI that names nothing yet may be subscribed to: its appearing is a change.
+    pub fn subscribe(&mut self, store: &mut Store, uri: String) -> Result<(), RpcError> {
+        let id = resources::id_of(&uri).ok_or_else(|| resources::not_found(&uri))?;
+        self.watch(
+            store,
+            [Subject::List, Subject::Resource(id)],
+            usize::from(!self.subscribed.contains_key(&id)),
+        )?;
+        self.subscribed.insert(id, uri);
+        Ok(())
+    }
+
+    pub fn unsubscribe(&mut self, uri: &str) {
+        if let Some(id) = resources::id_of(uri) {
+            self.subscribed.remove(&id);
+            self.prune();
+        }
+    }
+
+    /// Opens a listen, and returns the part of `wanted` that it will serve.
+    pub fn listen(
+        &mut self,
+        store: &mut Store,
+        id: &RequestId,
+        revision: Revision,
+        wanted: Interests,
+    ) -> Result<Interests, RpcError> {
+        let same_id = id.value();
+        if self.listens.iter().any(|open| open.id.value() == same_id) {
+            return Err(RpcError::invalid_request(
+                "a listen with this id is still open",
+            ));
+        }
+        let list = wanted.resources_list_changed == Some(true);
+        let mut granted = wanted.resource_subscriptions;
+        granted
+            .iter_mut()
+            .for_each(|uris| uris.retain(|uri| resources::id_of(uri).is_some()));
+        let uris: Uris = (granted.iter().flatten())
+            .filter_map(|uri| Some((resources::id_of(uri)?, uri.clone())))
+            .collect();
+        let subjects = uris
+            .keys()
+            .copied()
+            .map(Subject::Resource)
+            .chain(list.then_some(Subject::List));
+        self.watch(store, subjects, 1 + uris.len())?;
+        self.listens.push(Listen {
+            id: id.clone(),
+            revision,
+            list,
+            uris,
+        });
+        Ok(Interests {
+            resources_list_changed: list.then_some(true),
+            resource_subscriptions: granted,
+        })
+    }
+
+    pub fn cancel(&mut self, id: &Value) {
+        self.listens.retain(|listen| listen.id.value() != *id);
+        self.prune();
+    }
+
+    pub fn listens(&self) -> impl Iterator<Item = (&RequestId, Revision)> {
+        self.listens
+            .iter()
+            .map(|listen| (&listen.id, listen.revision))
+    }
+
+    /// Takes note of this connection's own write, which needs no polling to be noticed.
+    pub fn note(&mut self, effect: Effect) {
+        if effect != Effect::None && self.next_poll.is_some() {
+            self.next_poll = Some(Instant::now());
+        }
+        if effect == Effect::Added && self.unasked {
+            self.plan_list_notice();
+        }
+    }
+
+    pub fn alarm(&self) -> Option<Instant> {
+        self.next_poll.into_iter().chain(self.list_notice_due).min()
+    }
+
+    pub fn wake(&mut self, store: &mut Store, out: &mut Outbox<impl Write>) -> io::Result<()> {
+        if self.next_poll.is_some_and(|due| due <= Instant::now()) {
+            for subject in self.poll(store) {
+                match subject {
+                    Subject::List => self.plan_list_notice(),
+                    Subject::Resource(id) => self.announce(id, out)?,
+                }
+            }
+            self.next_poll = Some(Instant::now() + POLL);
+        }
+        if self
+            .list_notice_due
+            .take_if(|due| *due <= Instant::now())
+            .is_some()
+        {
+            self.list_notice_sent = Some(Instant::now());
+            let listeners = self.listens.iter().filter(|listen| listen.list);
+            let tags = listeners.map(|listen| Some(Tag { listen: &listen.id }));
+            for tag in tags.chain(self.unasked.then_some(None)) {
+                out.notify(Notice::ListChanged { tag })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn announce(&self, id: Id, out: &mut Outbox<impl Write>) -> io::Result<()> {
+        let listeners = self
+            .listens
+            .iter()
+            .map(|listen| (&listen.uris, Some(Tag { listen: &listen.id })));
+        for (uris, tag) in listeners.chain([(&self.subscribed, None)]) {
+            if let Some(uri) = uris.get(&id) {
+                out.notify(Notice::Updated { uri, tag })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The short wait lets the rest of a burst share the first notice.
+    fn plan_list_notice(&mut self) {
+        let soon = Instant::now() + POLL;
+        let allowed = self.list_notice_sent.map_or(soon, |sent| sent + LIST_GAP);
+        self.list_notice_due.get_or_insert(soon.max(allowed));
+    }
+
+    /// The subjects that have changed. While the store cannot be read, none has.
+    fn poll(&mut self, store: &mut Store) -> Vec<Subject> {
+        let stamp = store.stamp();
+        if stamp.is_some() && stamp == self.settled {
+            return Vec::new();
+        }
+        let settled = stamp.filter(Stamp::is_settled);
+        let Ok(digests) = store.read(|tx| digests(tx, self.digests.keys().copied())) else {
+            return Vec::new();
+        };
+        let before = std::mem::replace(&mut self.digests, digests);
+        self.settled = settled;
+        let changed = before
+            .into_iter()
+            .filter(|(subject, digest)| self.digests.get(subject) != Some(digest));
+        changed.map(|(subject, _)| subject).collect()
+    }
+
+    /// Remembers how `subjects` read now, for `added` more subscriptions.
+    fn watch(
+        &mut self,
+        store: &mut Store,
+        subjects: impl IntoIterator<Item = Subject>,
+        added: usize,
+    ) -> Result<(), RpcError> {
+        let in_listens: usize = self
+            .listens
+            .iter()
+            .map(|listen| 1 + listen.uris.len())
+            .sum();
+        if self.subscribed.len() + in_listens + added > LIMIT {
+            return Err(RpcError::invalid_params(format!(
+                "the limit is {LIMIT} subscriptions on one connection"
+            )));
+        }
+        let new = subjects
+            .into_iter()
+            .filter(|subject| !self.digests.contains_key(subject));
+        let mut digests = store.read(|tx| digests(tx, new))?;
+        self.digests.append(&mut digests);
+        if !self.digests.is_empty() {
+            self.next_poll.get_or_insert(Instant::now() + POLL);
+        }
+        Ok(())
+    }
+
+    /// Forgets what nobody watches, and stops polling when that is everything.
+    fn prune(&mut self) {
+        let all_uris = self
+            .listens
+            .iter()
+            .map(|listen| &listen.uris)
+            .chain([&self.subscribed]);
+        let ids: BTreeSet<_> = all_uris.flat_map(Uris::keys).collect();
+        let list = !self.subscribed.is_empty() || self.listens.iter().any(|listen| listen.list);
+        self.digests.retain(|subject, _| match subject {
+            Subject::List => list,
+            Subject::Resource(id) => ids.contains(id),
+        });
+        if self.digests.is_empty() {
+            self.next_poll = None;
+        }
+    }
+}
+
+fn digests(
+    tx: &Tx,
+    subjects: impl Iterator<Item = Subject>,
+) -> thinking::Result<BTreeMap<Subject, String>> {
+    subjects
+        .map(|subject| Ok((subject, subject.digest(tx)?)))
+        .collect()
+}

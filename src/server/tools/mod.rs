@@ -1,0 +1,227 @@
+//! The tools, and the path that every call takes: tidy, validate, run, validate, commit.
+
+mod arguments;
+mod branch;
+mod definition;
+mod generate;
+mod read;
+mod record;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use fastrand::Rng;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::resources;
+use super::wording::NEXT;
+use crate::mcp::jsonrpc::RpcError;
+use crate::mcp::reply::{Content, Reply};
+use crate::mcp::request::CallTool;
+use crate::thinking::{self, Desk, Error, ThoughtId, Timestamp, Tx};
+use definition::Definition;
+
+/// A tool: its file in `protocol/tools/`, and the function that does its work.
+struct Tool {
+    definition: Definition,
+    run: fn(&mut Call, &Value) -> thinking::Result<Value>,
+}
+
+static TOOLS: [Tool; 5] = [
+    Tool {
+        definition: Definition::new(include_str!(
+            "../../../protocol/tools/generate_unreasonable_thought.json"
+        )),
+        run: |call, arguments| typed(generate::run, call, arguments),
+    },
+    Tool {
+        definition: Definition::new(include_str!("../../../protocol/tools/branch_thought.json")),
+        run: |call, arguments| typed(branch::run, call, arguments),
+    },
+    Tool {
+        definition: Definition::new(include_str!("../../../protocol/tools/record_ideas.json")),
+        run: |call, arguments| typed(record::run, call, arguments),
+    },
+    Tool {
+        definition: Definition::new(include_str!("../../../protocol/tools/search_thoughts.json")),
+        run: |call, arguments| typed(search::run, call, arguments),
+    },
+    Tool {
+        definition: Definition::new(include_str!("../../../protocol/tools/read_thoughts.json")),
+        run: |call, arguments| typed(read::run, call, arguments),
+    },
+];
+
+/// What a tool works with, and what it tells besides its output.
+struct Call<'a> {
+    tx: &'a Tx<'a>,
+    chance: &'a mut Rng,
+    now: Timestamp,
+    /// The thoughts that it made. Each gets a `resource_link`.
+    made: Vec<ThoughtId>,
+    /// The arguments that were not used.
+    ignored: Vec<String>,
+}
+
+fn typed<Arguments: DeserializeOwned, Output: Serialize>(
+    run: fn(&mut Call, Arguments) -> thinking::Result<Output>,
+    call: &mut Call,
+    arguments: &Value,
+) -> thinking::Result<Value> {
+    let arguments = serde_path_to_error::deserialize(arguments)
+        .map_err(|error| Error::Refused(format!("{error}.")))?;
+    run(call, arguments).map(|output| json!(output))
+}
+
+/// What a call did to the store.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    None,
+    Changed,
+    Added,
+}
+
+/// A call's result, ready to send.
+pub struct Done {
+    pub result: Value,
+    pub effect: Effect,
+}
+
+/// Shapes a reply for the client and validates it.
+type Seal<'a> = &'a dyn Fn(Reply) -> Result<Value, RpcError>;
+
+/// Why a call's transaction was rolled back.
+enum Failure {
+    /// The model is told, in an `isError` result.
+    Told(Error),
+    /// The server built a bad result. That is no matter for the model.
+    Internal(RpcError),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Told(error)
+    }
+}
+
+pub fn list() -> Reply {
+    Reply::Tools {
+        tools: TOOLS.iter().map(|tool| tool.definition.json()).collect(),
+    }
+}
+
+pub fn call(desk: &mut Desk, request: CallTool, links: bool, seal: Seal) -> Result<Done, RpcError> {
+    let Some(tool) = TOOLS
+        .iter()
+        .find(|tool| tool.definition.name() == request.name)
+    else {
+        let names: Vec<_> = TOOLS.iter().map(|tool| tool.definition.name()).collect();
+        return Err(RpcError::invalid_params(format!(
+            "unknown tool {:?}; the tools are {}",
+            request.name,
+            names.join(", ")
+        )));
+    };
+    tool.call(
+        desk,
+        request.arguments.unwrap_or_default().into(),
+        links,
+        seal,
+    )
+}
+
+impl Tool {
+    fn call(
+        &self,
+        desk: &mut Desk,
+        arguments: Value,
+        links: bool,
+        seal: Seal,
+    ) -> Result<Done, RpcError> {
+        let (arguments, ignored) = arguments::tidy(arguments, self.definition.input_schema());
+        let read_only = self.definition.is_read_only();
+        let now = desk.clock.now();
+        let work = |tx: &Tx| {
+            let mut call = Call {
+                tx,
+                chance: &mut desk.chance,
+                now,
+                made: Vec::new(),
+                ignored: ignored.clone(),
+            };
+            let output = (self.run)(&mut call, &arguments)?;
+            let result = self
+                .reply(&call, output, links)
+                .and_then(seal)
+                .map_err(Failure::Internal)?;
+            let effect = match call.made.as_slice() {
+                _ if read_only => Effect::None,
+                [] => Effect::Changed,
+                _ => Effect::Added,
+            };
+            Ok(Done { result, effect })
+        };
+        let outcome = match self.definition.check_input(&arguments) {
+            Err(why) => Err(Error::Refused(why).into()),
+            Ok(()) if read_only => desk.store.read(work),
+            Ok(()) => desk.store.write(work),
+        };
+        match outcome {
+            Ok(done) => Ok(done),
+            Err(Failure::Internal(error)) => Err(error),
+            Err(Failure::Told(error)) => {
+                let text = explain(&error, &ignored, desk.store.notice());
+                let result = seal(Reply::ToolError {
+                    content: vec![Content::Text { text }],
+                    is_error: true,
+                })?;
+                Ok(Done {
+                    result,
+                    effect: Effect::None,
+                })
+            }
+        }
+    }
+
+    fn reply(&self, call: &Call, mut output: Value, links: bool) -> Result<Reply, RpcError> {
+        if !call.ignored.is_empty() {
+            output["ignored"] = json!(arguments::few(&call.ignored));
+        }
+        if let Some(notice) = call.tx.notice() {
+            output["notice"] = json!(notice);
+        }
+        self.definition.check_output(&output)?;
+        let links = call
+            .made
+            .iter()
+            .filter(|_| links)
+            .map(|&id| Content::ResourceLink(resources::link(id)));
+        let content = [Content::Text {
+            text: output.to_string(),
+        }]
+        .into_iter()
+        .chain(links)
+        .collect();
+        Ok(Reply::ToolOutput {
+            content,
+            structured_content: output,
+        })
+    }
+}
+
+fn explain(error: &Error, ignored: &[String], notice: Option<&str>) -> String {
+    let mut lines = vec![match error {
+        Error::Missing(_) => format!("{error}. {}", NEXT.find_ids),
+        _ => error.to_string(),
+    }];
+    if !ignored.is_empty() {
+        lines.push(format!(
+            "Not arguments of this tool: {}.",
+            arguments::few(ignored).join(", ")
+        ));
+    }
+    lines.extend(notice.map(str::to_owned));
+    lines.join("\n")
+}

@@ -1,0 +1,133 @@
+//! `search_thoughts`.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Call;
+use crate::server::cursor;
+use crate::thinking::text::preview;
+use crate::thinking::{
+    self, BranchId, Error, Filter, Kind, Position, ProblemId, Status, Thought, ThoughtId, Timestamp,
+};
+
+const DEFAULT_ROWS: i64 = 10;
+const MOST_ROWS: i64 = 50;
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(Serialize))]
+#[serde(rename_all = "camelCase")]
+pub struct Arguments {
+    query: Option<String>,
+    problem_id: Option<ProblemId>,
+    branch_id: Option<BranchId>,
+    kind: Option<Kind>,
+    status: Option<Status>,
+    is_rebellion: Option<bool>,
+    challenges_assumption: Option<bool>,
+    since: Option<String>,
+    limit: Option<i64>,
+    cursor: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    count: usize,
+    total: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+    thoughts: Vec<Row>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Row {
+    id: ThoughtId,
+    kind: Kind,
+    preview: String,
+    problem_id: ProblemId,
+    branch_id: BranchId,
+    is_rebellion: bool,
+    challenges_assumption: bool,
+    timestamp: Timestamp,
+}
+
+impl Row {
+    /// Bytes of JSON. Long ids, as imported thoughts have, leave less room for the preview.
+    const BUDGET: usize = 260;
+
+    fn of(thought: &Thought) -> Self {
+        let mut row = Self {
+            id: thought.id,
+            kind: thought.kind(),
+            preview: preview(&thought.content),
+            problem_id: thought.problem_id,
+            branch_id: thought.branch_id,
+            is_rebellion: thought.is_rebellion,
+            challenges_assumption: thought.challenges_assumption,
+            timestamp: thought.timestamp,
+        };
+        let mut length = row.preview.chars().count();
+        while length > 30 && json!(row).to_string().len() > Self::BUDGET {
+            length -= 1;
+            row.preview = thinking::text::excerpt(&thought.content, length);
+        }
+        row
+    }
+}
+
+pub fn run(call: &mut Call, arguments: Arguments) -> thinking::Result<Output> {
+    let Arguments {
+        query,
+        problem_id,
+        branch_id,
+        kind,
+        status,
+        is_rebellion,
+        challenges_assumption,
+        since,
+        ..
+    } = arguments;
+    let limit =
+        usize::try_from(arguments.limit.unwrap_or(DEFAULT_ROWS).min(MOST_ROWS)).map_err(|_| {
+            Error::Refused(format!(
+                "limit is negative. Send 1 to {MOST_ROWS}, or 0 for the total alone."
+            ))
+        })?;
+    // A cursor sent without its filters would page through the wrong list, and look right.
+    let scope = json!([
+        query,
+        problem_id,
+        branch_id,
+        kind,
+        status,
+        is_rebellion,
+        challenges_assumption,
+        since
+    ])
+    .to_string();
+    let from = arguments.cursor.map(|given| {
+        cursor::open(&scope, &given).and_then(|position| position.parse().ok()).map(Position).ok_or_else(|| {
+            Error::Refused("cursor does not belong to this search. Send nextCursor with the same filters, or no cursor.".into())
+        })
+    });
+    let filter = Filter {
+        query,
+        problem: problem_id,
+        branch: branch_id,
+        kind,
+        status,
+        is_rebellion,
+        challenges_assumption,
+        since: since.map(|since| call.now.since(&since)).transpose()?,
+    };
+    let page = call.tx.search(&filter, from.transpose()?, limit)?;
+    Ok(Output {
+        count: page.thoughts.len(),
+        total: call.tx.total(&filter)?,
+        next_cursor: page
+            .next
+            .map(|next| cursor::seal(&scope, &next.0.to_string())),
+        thoughts: page.thoughts.iter().map(Row::of).collect(),
+    })
+}
