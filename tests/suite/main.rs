@@ -2,5 +2,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod audit;
+mod commands;
+mod resilience;
 mod schemas;
+mod server;
+mod support;
 mod transcripts;

@@ -1,0 +1,3 @@
+//! Measures the release binary over real stdio, beside its peers.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Kills, full disks, and stores that change under a running server.

@@ -1,0 +1,66 @@
+//! The server, through stdio.
+
+mod budget;
+mod catalogue;
+mod conformance;
+mod memory;
+mod original;
+mod reading;
+mod search;
+mod store;
+mod subscriptions;
+mod wire;
+
+use serde_json::{Value, json};
+
+use crate::support::Client;
+
+/// The text at `key` in each item of `list`.
+fn column(list: &Value, key: &str) -> Vec<String> {
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[key].as_str().unwrap().to_owned())
+        .collect()
+}
+
+/// The id and the text of every provocation in a result.
+fn provocations(result: &Value) -> Vec<(String, String)> {
+    let all = [result]
+        .into_iter()
+        .chain(result["more"].as_array().into_iter().flatten());
+    let text = |item: &Value, key: &str| item[key].as_str().unwrap().to_owned();
+    all.map(|item| (text(item, "thoughtId"), text(item, "provocation")))
+        .collect()
+}
+
+/// Records ideas given as text and mechanism, and returns their ids.
+fn record(server: &mut Client, problem: &str, ideas: &[(&str, &str)]) -> Vec<String> {
+    let ideas: Vec<_> = ideas
+        .iter()
+        .map(|(text, mechanism)| json!({ "text": text, "mechanism": mechanism }))
+        .collect();
+    column(
+        &server.call(
+            "record_ideas",
+            json!({ "problem": problem, "ideas": ideas }),
+        )["ideas"],
+        "thoughtId",
+    )
+}
+
+/// Records `count` ideas, each with a mechanism of its own.
+fn record_many(server: &mut Client, problem: &str, count: usize) {
+    let idea = |n| json!({ "text": format!("Idea {n}: move the queue to where people already wait, and let them trade places"), "mechanism": format!("tradable queue place {n}") });
+    for batch in (0..count).map(idea).collect::<Vec<_>>().chunks(50) {
+        server.call(
+            "record_ideas",
+            json!({ "problem": problem, "ideas": batch }),
+        );
+    }
+}
+
+/// The size of compact JSON.
+fn bytes(value: &Value) -> usize {
+    value.to_string().len()
+}

@@ -1,0 +1,186 @@
+//! `search_thoughts`.
+
+use serde_json::json;
+
+use super::{column, record, record_many};
+use crate::support::{Client, Sandbox};
+
+#[test]
+fn a_query_is_plain_words_in_any_order_case_width_or_accent() {
+    let sandbox = Sandbox::new();
+    let mut server = sandbox.server();
+    record(
+        &mut server,
+        "Slow reviews",
+        &[
+            (
+                "Merging at the CAFÉ on Große Straße 🙂",
+                "silence as consent",
+            ),
+            ("near OR far", "distance"),
+        ],
+    );
+    record(
+        &mut server,
+        "会議が長い",
+        &[("立ったまま話すガイド", "椅子の撤去")],
+    );
+    record(
+        &mut server,
+        &format!("{} zeppelin", "A long brief. ".repeat(99)),
+        &[("Moor it to the tower", "docking")],
+    );
+    for (query, expected) in [
+        ("cafe merged", vec![1]),
+        ("ＣＡＦＥ strasse", vec![1]),
+        ("consent review", vec![1]),
+        ("🙂", vec![1]),
+        ("review", vec![2, 1]),
+        ("near OR cafe", vec![]),
+        ("NEAR(\"far\" -or* ^", vec![2]),
+        ("terms:cafe", vec![]),
+        ("\"*", vec![]),
+        ("会議", vec![3]),
+        ("椅 ｶﾞｲﾄﾞ", vec![3]),
+        ("立ったまま", vec![3]),
+        ("カイト", vec![]),
+        ("議会", vec![]),
+        ("zeppelins tower", vec![4]),
+        ("zeppelin cafe", vec![]),
+        ("§3", vec![]),
+    ] {
+        let found = server.search(json!({ "query": query }));
+        let expected: Vec<_> = expected.iter().map(|n| format!("thought_{n}")).collect();
+        assert_eq!(
+            (column(&found["thoughts"], "id"), &found["total"]),
+            (expected.clone(), &json!(expected.len())),
+            "{query}"
+        );
+    }
+}
+
+#[test]
+fn any_mix_of_filters_agrees_with_filtering_by_hand() {
+    let sandbox = Sandbox::new();
+    let mut server = sandbox.server();
+    for problem in ["queues", "meetings"] {
+        let first = server.generate(json!({ "problem": problem, "count": 10 }))["thoughtId"].take();
+        let branch = server.call(
+            "branch_thought",
+            json!({ "thoughtId": first, "direction": "opposite" }),
+        )["thoughtId"]
+            .take();
+        let ideas = [("open", &first), ("keep", &branch), ("drop", &branch)]
+            .map(|(status, from)| json!({ "text": status, "mechanism": "zebra", "status": status, "fromThoughtId": from }));
+        server.call(
+            "record_ideas",
+            json!({ "problem": problem, "ideas": ideas }),
+        );
+    }
+    let all: Vec<_> = (1..=28)
+        .rev()
+        .map(|n| server.thought(format!("thought_{n}")))
+        .collect();
+    let choices = [
+        ("isRebellion", json!([true, false])),
+        ("challengesAssumption", json!([true, false])),
+        ("kind", json!(["idea", "provocation"])),
+        ("status", json!(["keep", "open"])),
+        ("branchId", json!(["main", "branch_2"])),
+        ("problemId", json!(["problem_1", "problem_2"])),
+        ("query", json!(["zebra", "zebra"])),
+    ];
+    let mut chance = fastrand::Rng::with_seed(5);
+    for _ in 0..300 {
+        let mut filter = json!({});
+        for (key, values) in &choices {
+            if let Some(value) = values.get(usize::from(chance.u8(..6))) {
+                filter[key] = value.clone();
+            }
+        }
+        let field = |key: &str| {
+            if key == "query" {
+                "mechanism".to_owned()
+            } else {
+                key.to_owned()
+            }
+        };
+        let matching = all.iter().filter(|thought| {
+            filter
+                .as_object()
+                .unwrap()
+                .iter()
+                .all(|(key, value)| thought[field(key)] == *value)
+        });
+        let expected = column(&matching.cloned().collect(), "id");
+
+        filter["limit"] = json!(7);
+        let mut found = Vec::new();
+        loop {
+            let page = server.search(filter.clone());
+            assert_eq!(page["total"], expected.len(), "{filter}");
+            found.extend(column(&page["thoughts"], "id"));
+            let Some(cursor) = page.get("nextCursor") else {
+                break;
+            };
+            filter["cursor"] = cursor.clone();
+        }
+        assert_eq!(found, expected, "{filter}");
+    }
+}
+
+#[test]
+fn limit_is_cut_to_fifty_and_a_cursor_needs_its_filters() {
+    let sandbox = Sandbox::new();
+    let mut server = sandbox.server();
+    record_many(&mut server, "queues", 60);
+    assert_eq!(server.search(json!({}))["count"], 10);
+    let page = server.search(json!({ "limit": 1e30, "kind": "idea" }));
+    assert_eq!(page["count"], 50);
+    assert!(
+        server
+            .refusal("search_thoughts", json!({ "cursor": page["nextCursor"] }))
+            .contains("same filters")
+    );
+}
+
+#[test]
+fn since_takes_spans_dates_and_times() {
+    let sandbox = Sandbox::new();
+    let at = |now: &str| Client::open(sandbox.command().env("THOUGHTS_NOW", now));
+    for now in [
+        "2026-03-01T00:00:00Z",
+        "2026-03-10T00:00:00Z",
+        "2026-03-19T12:00:00Z",
+    ] {
+        at(now).generate(json!({ "problem": "queues" }));
+    }
+    let mut server = at("2026-03-20T00:00:00Z");
+    for (since, total) in [
+        ("3d", 1),
+        ("2 weeks", 2),
+        ("2 Weeks ago", 2),
+        ("1h", 0),
+        ("9999 years", 3),
+        ("2026-03-10", 2),
+        ("2026-03-10 00:01", 1),
+        ("2026-03-10T09:00:00+09:00", 2),
+        ("2026-03-09T20:31:00-03:30", 1),
+        ("2026-03-19T12:00:00.001Z", 0),
+        ("1773100800000", 2),
+    ] {
+        assert_eq!(
+            server.search(json!({ "since": since }))["total"],
+            total,
+            "{since}"
+        );
+    }
+    for since in ["soon", "2026-13-01", "2026", "３日"] {
+        assert!(
+            server
+                .refusal("search_thoughts", json!({ "since": since }))
+                .starts_with("since is"),
+            "{since}"
+        );
+    }
+}
