@@ -40,7 +40,7 @@ fn a_subscriber_hears_of_another_processs_changes_until_it_unsubscribes() {
         subscriber.notification(UPDATED)["params"],
         json!({ "uri": "problem://problem_1" })
     );
-    assert_eq!(subscriber.finish().1, [json!(0); 0]);
+    assert_eq!(subscriber.finish().1, Vec::<serde_json::Value>::new());
 }
 
 #[test]
