@@ -103,7 +103,7 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     {
         kept.truncate(space);
     }
-    format!("{}…", kept.trim_end_matches([' ', ',', '、']))
+    format!("{}…", kept.trim_end_matches([' ', ',', '.', '、', '。']))
 }
 
 /// An [`excerpt`] of `limit` characters, or half as many in Japanese.
