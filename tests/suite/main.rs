@@ -3,6 +3,7 @@
 
 mod audit;
 mod commands;
+mod layers;
 mod resilience;
 mod schemas;
 mod server;
