@@ -1,1 +1,15 @@
 //! Judges a server against the specification.
+//!
+//! [`probe`] talks to a server and only writes a transcript. `conversation` pairs a transcript's
+//! lines, [`rules`] holds a pure check for each rule, and [`Report`] gathers their verdicts. So a
+//! live audit and its saved transcript cannot disagree.
+
+mod conversation;
+mod judge;
+pub mod probe;
+pub mod report;
+pub mod rules;
+mod validate;
+mod wire;
+
+pub use report::Report;

@@ -2,33 +2,11 @@
 
 use serde_json::Value;
 
+use crate::json::mend_surrogates;
+
 /// The line as JSON. Half a surrogate pair, which JSON allows and Rust does not, becomes U+FFFD.
 pub fn parse(line: &[u8]) -> Option<Value> {
-    let strict = serde_json::from_slice(line);
-    strict
-        .or_else(|_| serde_json::from_slice(&without_lone_surrogates(line)))
-        .ok()
-}
-
-fn without_lone_surrogates(line: &[u8]) -> Vec<u8> {
-    let unit = |at: usize| {
-        let digits = line.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut mended = line.to_vec();
-    let mut at = 0;
-    while at < line.len() {
-        at += match (unit(at), unit(at + 6)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 12,
-            (Some(0xD800..=0xDFFF), _) => {
-                mended[at..at + 6].copy_from_slice(b"\\ufffd");
-                6
-            }
-            _ if line[at] == b'\\' => 2,
-            _ => 1,
-        };
-    }
-    mended
+    serde_json::from_str(&mend_surrogates(str::from_utf8(line).ok()?)).ok()
 }
 
 /// The members of a batch, or the one message.

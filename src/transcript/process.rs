@@ -21,8 +21,8 @@ use crate::mcp::lines::{Line, Lines};
 pub const LINE_LIMIT: usize = 16 << 20;
 /// The most bytes and lines that a server may write in answer to one line.
 const BURST_LIMIT: (usize, usize) = (2 * LINE_LIMIT, 20_000);
-/// How many lines of stderr are kept, and of what length.
-const STDERR_LIMIT: (usize, usize) = (20, 4096);
+/// How many bytes are kept from the end of stderr.
+const STDERR_LIMIT: usize = 16 << 10;
 /// How often a wait looks for Ctrl-C, and how long a dead server's pipes are still read.
 pub(super) const TICK: Duration = Duration::from_millis(50);
 
@@ -91,6 +91,7 @@ pub struct Process {
     closing: bool,
     burst: (usize, usize),
     last_stderr: VecDeque<Vec<u8>>,
+    stderr_size: usize,
     ending: Option<Ending>,
     over: bool,
 }
@@ -119,12 +120,13 @@ impl Process {
         Ok(Self {
             stdin: child.stdin.take(),
             stdout: child.stdout.take().map(|out| Lines::new(out, LINE_LIMIT)),
-            stderr: (child.stderr.take()).map(|err| Lines::new(err, STDERR_LIMIT.1)),
+            stderr: (child.stderr.take()).map(|err| Lines::new(err, STDERR_LIMIT / 2)),
             child,
             unsent: VecDeque::new(),
             closing: false,
             burst: (0, 0),
             last_stderr: VecDeque::new(),
+            stderr_size: 0,
             ending: None,
             over: false,
         })
@@ -149,6 +151,7 @@ impl Process {
 
     /// Takes the last lines that the server wrote to stderr.
     pub fn take_stderr(&mut self) -> Vec<Vec<u8>> {
+        self.stderr_size = 0;
         self.last_stderr.drain(..).collect()
     }
 
@@ -229,13 +232,17 @@ impl Process {
     }
 
     fn keep_stderr(&mut self, line: Line) {
-        if self.last_stderr.len() == STDERR_LIMIT.0 {
-            self.last_stderr.pop_front();
-        }
-        self.last_stderr.push_back(match line {
+        let bytes = match line {
             Line::Whole(bytes) => bytes,
             Line::TooLong => b"(a very long line)".to_vec(),
-        });
+        };
+        self.stderr_size += bytes.len() + 1;
+        self.last_stderr.push_back(bytes);
+        while self.stderr_size > STDERR_LIMIT
+            && let Some(oldest) = self.last_stderr.pop_front()
+        {
+            self.stderr_size -= oldest.len() + 1;
+        }
     }
 }
 

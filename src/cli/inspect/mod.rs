@@ -1,5 +1,7 @@
 //! The commands that work on any stdio MCP server.
 
+mod audit;
+mod findings;
 mod record;
 mod replay;
 mod show;
@@ -24,6 +26,8 @@ const CYAN: Style = AnsiColor::Cyan.on_default().bold();
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Check a stdio MCP server, or a recording of one, against the specification
+    Audit(audit::Audit),
     /// Stand between a host and a server, and write a transcript
     Record(record::Record),
     /// Send transcripts to a server again, on a temporary store, and compare the replies
@@ -33,6 +37,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Self::Audit(command) => command.run(),
             Self::Record(command) => command.run(),
             Self::Replay(command) => command.run(),
         }

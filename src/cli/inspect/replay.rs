@@ -120,7 +120,7 @@ fn write_failure(out: &mut impl Write, name: &str, replayed: &Replayed) -> io::R
     }
     if let Some((line, reason)) = &replayed.stopped {
         writeln!(out, "{BOLD}{name}:{line}:{BOLD:#} stopped: {reason}")?;
-        for line in &replayed.stderr {
+        for line in replayed.stderr.rchunks(10).next().unwrap_or_default() {
             let line = one_line(&String::from_utf8_lossy(line));
             writeln!(out, "  {DIM}!{DIM:#} {line}")?;
         }

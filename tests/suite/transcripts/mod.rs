@@ -1,1 +1,5 @@
 //! `record` and `replay`.
+
+mod format;
+mod record;
+mod replay;

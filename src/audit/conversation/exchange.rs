@@ -1,0 +1,234 @@
+//! What the client sent, and which response belongs to it.
+
+use std::collections::{HashMap, VecDeque};
+
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::Message;
+use crate::audit::wire::{self, INVALID_REQUEST, LAST_HANDSHAKE, PARSE_ERROR};
+use crate::mcp::Revision;
+use crate::transcript::message;
+
+/// No revision limits a line, so a server may refuse one that is longer than this in any way.
+const LONG_LINE: usize = 1 << 20;
+/// How many exchanges back the cause of a response without a known id is looked for.
+const LOOK_BACK: usize = 64;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Request,
+    Notification,
+    /// The client's answer to a request of the server.
+    Response,
+    /// Not JSON.
+    Broken,
+    /// JSON, but no request.
+    Invalid,
+    /// Something to which the specification prescribes no reaction.
+    Doubtful,
+}
+
+/// One message of the client, or one line that is none.
+pub struct Exchange {
+    pub line: usize,
+    pub kind: Kind,
+    /// Null if the line cannot be read.
+    pub json: Value,
+    pub in_batch: bool,
+    /// An index into the conversation's messages.
+    pub reply: Option<usize>,
+    /// The line of the reply.
+    pub answered_at: Option<usize>,
+    /// The line on which the client cancelled it while it was open.
+    pub cancelled_at: Option<usize>,
+    pub revision: Revision,
+    /// Whether that revision is certain to govern it. If not, only its envelope is judged.
+    pub settled: bool,
+}
+
+impl Exchange {
+    /// The exchanges that one line opens.
+    pub fn read(line: usize, bytes: &[u8]) -> Vec<Self> {
+        let text = String::from_utf8_lossy(bytes);
+        let bare = text.trim_start_matches('\u{feff}');
+        let odd = bare.as_bytes() != bytes || bytes.len() > LONG_LINE;
+        let new = |kind, json, in_batch| Self {
+            line,
+            kind: if odd { Kind::Doubtful } else { kind },
+            json,
+            in_batch,
+            reply: None,
+            answered_at: None,
+            cancelled_at: None,
+            revision: LAST_HANDSHAKE,
+            settled: false,
+        };
+        match message::parse(bare.as_bytes()) {
+            Some(Value::Array(batch)) if !batch.is_empty() => {
+                let members = batch.into_iter();
+                members.map(|json| new(kind(&json), json, true)).collect()
+            }
+            Some(json) => vec![new(kind(&json), json, false)],
+            None if bare.trim().is_empty() || serde_json::from_str::<IgnoredAny>(bare).is_ok() => {
+                vec![new(Kind::Doubtful, Value::Null, false)]
+            }
+            None => vec![new(Kind::Broken, Value::Null, false)],
+        }
+    }
+
+    pub fn method(&self) -> &str {
+        message::method(&self.json).unwrap_or("")
+    }
+
+    pub fn params(&self) -> &Value {
+        &self.json["params"]
+    }
+
+    pub fn meta(&self, key: &str) -> &Value {
+        &self.params()["_meta"][key]
+    }
+
+    /// Whether its `_meta` gives the server no ground for refusing it.
+    pub fn has_sound_meta(&self) -> bool {
+        let level = self.meta(wire::LOG_LEVEL);
+        self.revision != wire::STATELESS
+            || self.meta(wire::VERSION) == wire::STATELESS.as_str()
+                && self.meta(wire::CLIENT_CAPABILITIES).is_object()
+                && (level.is_null() || wire::LOG_LEVELS.iter().any(|known| level == known))
+    }
+
+    pub fn is_request(&self, method: &str) -> bool {
+        self.kind == Kind::Request && self.method() == method
+    }
+
+    pub fn is_malformed(&self) -> bool {
+        matches!(self.kind, Kind::Broken | Kind::Invalid | Kind::Doubtful)
+    }
+
+    /// Whether it had been sent, and not yet answered, when `line` was written.
+    pub fn is_open_at(&self, line: usize) -> bool {
+        self.line < line && self.answered_at.is_none_or(|answered| answered > line)
+    }
+
+    /// Whether it is a request of its own line that the server has to answer.
+    pub fn is_owed_a_reply(&self) -> bool {
+        self.kind == Kind::Request
+            && !self.in_batch
+            && self.cancelled_at.is_none()
+            && self.method() != "subscriptions/listen"
+    }
+
+    /// The error code that JSON-RPC has for it.
+    pub fn due_code(&self) -> Option<i64> {
+        match self.kind {
+            Kind::Broken => Some(PARSE_ERROR),
+            Kind::Invalid => Some(INVALID_REQUEST),
+            _ => None,
+        }
+    }
+}
+
+fn kind(json: &Value) -> Kind {
+    let has = |key| json.get(key).is_some();
+    if !has("method") && (has("result") || has("error")) {
+        return Kind::Response;
+    }
+    if json["jsonrpc"] != "2.0" || !json["method"].is_string() {
+        return Kind::Invalid;
+    }
+    match (json.get("id"), json.get("params")) {
+        (Some(Value::Bool(_) | Value::Array(_) | Value::Object(_)), _) => Kind::Invalid,
+        (_, Some(params)) if !params.is_object() => Kind::Doubtful,
+        (None, _) => Kind::Notification,
+        (Some(id), _) if id.is_string() || id.is_i64() || id.is_u64() => Kind::Request,
+        _ => Kind::Doubtful,
+    }
+}
+
+/// `1` and `1.0` are one id, and `"1"` is another.
+fn key(id: &Value) -> String {
+    match id.as_f64() {
+        Some(number) if id.is_f64() && wire::is_integer(id) => format!("{number:.0}"),
+        _ => id.to_string(),
+    }
+}
+
+/// Links each response to its cause: by id where that works, else to the likeliest line.
+pub fn pair(exchanges: &mut [Exchange], messages: &mut [Message]) {
+    let mut open: HashMap<String, VecDeque<usize>> = HashMap::new();
+    let mut sent = 0;
+    for at in 0..=messages.len() {
+        let line = messages.get(at).map_or(usize::MAX, |message| message.line);
+        while let Some(exchange) = exchanges.get(sent).filter(|next| next.line < line) {
+            if exchange.kind != Kind::Response && !exchange.json["id"].is_null() {
+                open.entry(key(&exchange.json["id"]))
+                    .or_default()
+                    .push_back(sent);
+            } else if exchange.method() == "notifications/cancelled"
+                && let Some(waiting) = open.get(&key(&exchange.params()["requestId"]))
+                && let Some(&target) = waiting.back()
+            {
+                exchanges[target].cancelled_at = Some(exchange.line);
+            }
+            sent += 1;
+        }
+        let id = messages
+            .get(at)
+            .and_then(|message| message::response_id(&message.json));
+        // The id of a cancelled or malformed request may be used again while it looks open.
+        if let Some(waiting) = id.and_then(|id| open.get_mut(&key(id))) {
+            let owed = waiting
+                .iter()
+                .position(|&index| exchanges[index].is_owed_a_reply());
+            if let Some(index) = waiting.remove(owed.unwrap_or(0)) {
+                link(exchanges, index, messages, at);
+                messages[at].addressed = true;
+            }
+        }
+    }
+    for at in 0..messages.len() {
+        if messages[at].is_response()
+            && messages[at].answers.is_none()
+            && let Some(index) = likeliest_cause(exchanges, &messages[at])
+        {
+            link(exchanges, index, messages, at);
+        }
+    }
+}
+
+fn link(exchanges: &mut [Exchange], index: usize, messages: &mut [Message], at: usize) {
+    exchanges[index].reply = Some(at);
+    exchanges[index].answered_at = Some(messages[at].line);
+    messages[at].answers = Some(index);
+}
+
+/// Explanations that put the server in the right are tried first.
+fn likeliest_cause(exchanges: &[Exchange], response: &Message) -> Option<usize> {
+    let end = exchanges.partition_point(|exchange| exchange.line < response.line);
+    let start = end.saturating_sub(LOOK_BACK);
+    let answered_before = |&index: &usize| !exchanges[index].is_open_at(response.line);
+    let fresh = (start..end)
+        .rfind(answered_before)
+        .map_or(start, |index| index + 1);
+    // Lines since the last answered one, in order; then those that the server seemed to pass over.
+    let candidates = (fresh..end).chain((start..fresh).rev());
+    let find = |fits: &dyn Fn(&Exchange) -> bool| {
+        let mut candidates = candidates.clone();
+        candidates.find(|&index| exchanges[index].reply.is_none() && fits(&exchanges[index]))
+    };
+    let code = response.json["error"]["code"].as_i64();
+    let has_id = !response.json["id"].is_null();
+    find(&|exchange| has_id && exchange.is_owed_a_reply())
+        .or_else(|| find(&|exchange| code.is_some() && exchange.due_code() == code))
+        .or_else(|| find(&Exchange::is_malformed))
+        .or_else(|| find(&|exchange| exchange.in_batch && exchange.kind == Kind::Request))
+        .or_else(|| find(&Exchange::is_owed_a_reply))
+        .or_else(|| {
+            find(&|exchange| {
+                exchange.kind == Kind::Notification
+                    && exchange.method() != "notifications/initialized"
+            })
+        })
+        .or_else(|| find(&|exchange| exchange.kind != Kind::Request))
+}

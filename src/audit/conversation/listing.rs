@@ -1,0 +1,93 @@
+//! The pages of a list, put together.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::Conversation;
+use crate::audit::wire::{self, List};
+use crate::mcp::Revision;
+
+/// One walk through a list, from its first page.
+pub struct Listing {
+    pub list: &'static List,
+    pub revision: Revision,
+    /// The line of the first request.
+    pub start: usize,
+    /// The line of the last page.
+    pub end: usize,
+    pub items: Vec<Value>,
+    /// Each page's `cacheScope`.
+    pub scopes: Vec<Value>,
+    /// Each page's `nextCursor`, where it has one.
+    pub cursors: Vec<String>,
+}
+
+impl Listing {
+    pub fn pages(&self) -> usize {
+        self.scopes.len()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.cursors.len() < self.pages()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.items
+            .iter()
+            .filter_map(|item| item[self.list.name].as_str())
+    }
+
+    pub fn name_set(&self) -> BTreeSet<&str> {
+        self.names().collect()
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Value> {
+        self.items.iter().find(|item| item[self.list.name] == name)
+    }
+}
+
+pub fn gather(conversation: &Conversation) -> Vec<Listing> {
+    let mut listings: Vec<Listing> = Vec::new();
+    for request in conversation
+        .exchanges
+        .iter()
+        .filter(|request| request.settled)
+    {
+        let (Some(list), Some(result)) = (List::of(request.method()), conversation.result(request))
+        else {
+            continue;
+        };
+        if !result[list.items].is_array() {
+            continue;
+        }
+        if request.params()["cursor"].is_null() {
+            listings.push(Listing {
+                list,
+                revision: request.revision,
+                start: request.line,
+                end: request.line,
+                items: Vec::new(),
+                scopes: Vec::new(),
+                cursors: Vec::new(),
+            });
+        }
+        let continues = |listing: &&mut Listing| {
+            let awaited = listing.cursors.last().map(String::as_str);
+            listing.pages() == listing.cursors.len()
+                && awaited == request.params()["cursor"].as_str()
+        };
+        let latest = listings.iter_mut().rfind(|listing| listing.list == list);
+        if let Some(listing) = latest.filter(continues) {
+            listing.end = request.answered_at.unwrap_or(request.line);
+            listing
+                .items
+                .extend_from_slice(wire::items(&result[list.items]));
+            listing.scopes.push(result["cacheScope"].clone());
+            listing
+                .cursors
+                .extend(result["nextCursor"].as_str().map(String::from));
+        }
+    }
+    listings
+}

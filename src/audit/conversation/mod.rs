@@ -1,0 +1,268 @@
+//! A transcript, understood: messages paired, and each given its revision.
+
+mod era;
+mod exchange;
+pub mod frames;
+mod listing;
+
+use serde_json::Value;
+
+pub use exchange::{Exchange, Kind};
+pub use listing::Listing;
+
+use super::wire::{LAST_HANDSHAKE, List, STATELESS, SUBSCRIPTION};
+use crate::mcp::Revision;
+use crate::transcript::{Ending, Entry, Event, Transcript, message};
+use frames::{Frame, Framer};
+
+/// One message of the server.
+pub struct Message {
+    pub line: usize,
+    pub json: Value,
+    /// An index into the conversation's exchanges.
+    pub answers: Option<usize>,
+    /// Whether it bears the id of what it answers.
+    pub addressed: bool,
+    pub revision: Revision,
+    /// Whether that revision is certain to govern it. If not, only its envelope is judged.
+    pub settled: bool,
+}
+
+impl Message {
+    pub fn method(&self) -> &str {
+        message::method(&self.json).unwrap_or("")
+    }
+
+    pub fn params(&self) -> &Value {
+        &self.json["params"]
+    }
+
+    pub fn is_response(&self) -> bool {
+        self.json.get("method").is_none()
+    }
+
+    pub fn is_request(&self) -> bool {
+        !self.is_response()
+            && self.json.get("id").is_some()
+            && !self.method().starts_with("notifications/")
+    }
+
+    /// The result of a response that is not also an error.
+    pub fn result(&self) -> Option<&Value> {
+        let result = self.json.get("result")?;
+        (result.is_object() && self.json.get("error").is_none()).then_some(result)
+    }
+
+    /// The code of an error that is not also a result.
+    pub fn code(&self) -> Option<i64> {
+        let code = self.json["error"]["code"].as_i64();
+        code.filter(|_| self.json.get("result").is_none())
+    }
+
+    /// The subscription that a notification says it belongs to.
+    pub fn tag(&self) -> Option<&Value> {
+        self.params()["_meta"].get(SUBSCRIPTION)
+    }
+}
+
+/// Everything that passed between a client and one process.
+pub struct Conversation<'a> {
+    pub entries: &'a [Entry],
+    pub exchanges: Vec<Exchange>,
+    /// Their messages have moved to `messages`.
+    pub frames: Vec<Frame>,
+    pub messages: Vec<Message>,
+    pub listings: Vec<Listing>,
+    /// The revision of whatever belongs to no request.
+    pub revision: Revision,
+    /// The first `initialize` that succeeded, as an index into `exchanges`.
+    handshake: Option<usize>,
+    /// What `server/discover` declared, to this process or to another in the transcript.
+    discovered: Option<Value>,
+    /// The server speaks the stateless revision, and refused every handshake that it was offered.
+    pub stateless_only: bool,
+    pub closed_at: Option<usize>,
+    pub ending: Option<(usize, Ending)>,
+    pub overflow_at: Option<usize>,
+    pub timeouts: Vec<usize>,
+}
+
+/// Reads every conversation of a transcript. They are taken to be with one server.
+pub fn read(transcript: &Transcript) -> Vec<Conversation<'_>> {
+    let mut all: Vec<_> = transcript.conversations().map(Conversation::new).collect();
+    era::settle(&mut all);
+    for conversation in &mut all {
+        conversation.listings = listing::gather(conversation);
+    }
+    all
+}
+
+impl<'a> Conversation<'a> {
+    fn new(entries: &'a [Entry]) -> Self {
+        let mut this = Self {
+            entries,
+            exchanges: Vec::new(),
+            frames: Vec::new(),
+            messages: Vec::new(),
+            listings: Vec::new(),
+            revision: LAST_HANDSHAKE,
+            handshake: None,
+            discovered: None,
+            stateless_only: false,
+            closed_at: None,
+            ending: None,
+            overflow_at: None,
+            timeouts: Vec::new(),
+        };
+        let mut framer = Framer::default();
+        for &Entry { line, ref event } in entries {
+            match event {
+                Event::Sent(bytes) => this.exchanges.extend(Exchange::read(line, bytes)),
+                Event::Received(bytes) => this.frames.extend(framer.push(line, bytes)),
+                Event::Close => this.closed_at = Some(line),
+                Event::Timeout => this.timeouts.push(line),
+                Event::Ended(ending) => this.ending = Some((line, *ending)),
+                Event::Overflow => {
+                    this.overflow_at = Some(line);
+                    break;
+                }
+                _ => {}
+            }
+        }
+        this.frames.extend(framer.finish());
+        for frame in &mut this.frames {
+            this.messages
+                .extend(frame.messages.drain(..).map(|json| Message {
+                    line: frame.line,
+                    json,
+                    answers: None,
+                    addressed: false,
+                    revision: LAST_HANDSHAKE,
+                    settled: false,
+                }));
+        }
+        exchange::pair(&mut this.exchanges, &mut this.messages);
+        this
+    }
+
+    pub fn reply(&self, exchange: &Exchange) -> Option<&Message> {
+        self.messages.get(exchange.reply?)
+    }
+
+    pub fn result(&self, exchange: &Exchange) -> Option<&Value> {
+        self.reply(exchange)?.result()
+    }
+
+    pub fn cause(&self, message: &Message) -> Option<&Exchange> {
+        self.exchanges.get(message.answers?)
+    }
+
+    pub fn requests(&self, method: &str) -> impl DoubleEndedIterator<Item = &Exchange> {
+        let exchanges = self.exchanges.iter();
+        exchanges.filter(move |exchange| exchange.is_request(method))
+    }
+
+    pub fn handshake(&self) -> Option<&Exchange> {
+        self.exchanges.get(self.handshake?)
+    }
+
+    /// The server's capabilities in that revision, if the transcript shows them.
+    pub fn capabilities(&self, revision: Revision) -> Option<&Value> {
+        let declared = match revision {
+            STATELESS => self.discovered.as_ref()?,
+            _ => &self.result(self.handshake()?)?["capabilities"],
+        };
+        declared.is_object().then_some(declared)
+    }
+
+    pub fn declares(&self, revision: Revision, capability: &str) -> Option<bool> {
+        Some(!self.capabilities(revision)?[capability].is_null())
+    }
+
+    /// The last listing before `line`, unless the server has since said that it changed.
+    pub fn listing_at(&self, list: &List, line: usize) -> Option<&Listing> {
+        let mut listings = self.listings.iter();
+        let listing = listings.rfind(|listing| listing.list == list && listing.end < line)?;
+        let notice = list.notice();
+        let mut since = self
+            .messages_after(listing.end)
+            .iter()
+            .take_while(|message| message.line < line);
+        (!since.any(|message| message.method() == notice)).then_some(listing)
+    }
+
+    pub fn messages_after(&self, line: usize) -> &[Message] {
+        &self.messages[self
+            .messages
+            .partition_point(|message| message.line <= line)..]
+    }
+
+    pub fn messages_before(&self, line: usize) -> &[Message] {
+        &self.messages[..self.messages.partition_point(|message| message.line < line)]
+    }
+
+    pub fn exchanges_after(&self, line: usize) -> &[Exchange] {
+        &self.exchanges[self
+            .exchanges
+            .partition_point(|exchange| exchange.line <= line)..]
+    }
+
+    /// The line of the first answer to a request sent after `line`: proof that the server read on.
+    pub fn moved_on(&self, line: usize) -> Option<usize> {
+        let later = self.exchanges_after(line).iter();
+        later
+            .filter(|exchange| exchange.kind == Kind::Request)
+            .find_map(|exchange| exchange.answered_at)
+    }
+
+    /// The line on which the client first gave up waiting after `line`.
+    pub fn timeout_after(&self, line: usize) -> Option<usize> {
+        self.timeouts
+            .iter()
+            .copied()
+            .find(|&timeout| timeout > line)
+    }
+
+    /// The end of the process, unless the client brought it about.
+    pub fn crash(&self) -> Option<(usize, Ending)> {
+        const SENT_BY_HOSTS: [i32; 4] = [1, 2, 9, 15];
+        self.ending.filter(|(_, ending)| match ending {
+            Ending::Signal(number) if SENT_BY_HOSTS.contains(number) => false,
+            _ => self.closed_at.is_none(),
+        })
+    }
+
+    /// If the server answered nothing sent after `line`, though it was waited for: where, and how.
+    pub fn failure_after(&self, line: usize) -> Option<(usize, String)> {
+        if self.moved_on(line).is_some() {
+            return None;
+        }
+        if let Some((at, ending)) = self.crash() {
+            return Some((at, format!("the end of the process ({ending})")));
+        }
+        let next = self
+            .exchanges_after(line)
+            .iter()
+            .find(|next| next.is_owed_a_reply())?;
+        let at = self.timeout_after(next.line)?;
+        let before_close = self.closed_at.is_none_or(|closed| at < closed);
+        before_close.then(|| (at, "silence, to the next request too".into()))
+    }
+
+    /// The revisions that the server showed itself to speak here.
+    pub fn spoken(&self) -> impl Iterator<Item = Revision> {
+        let served = |exchange: &&Exchange| exchange.settled && self.result(exchange).is_some();
+        self.exchanges
+            .iter()
+            .filter(served)
+            .map(|exchange| exchange.revision)
+    }
+
+    /// The lines of stderr.
+    pub fn stderr(&self) -> impl Iterator<Item = (usize, &'a [u8])> + use<'a> {
+        self.entries.iter().filter_map(|entry| match &entry.event {
+            Event::Stderr(bytes) => Some((entry.line, bytes.as_slice())),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,389 @@
+//! Gathers the verdicts of all rules into findings.
+
+mod junit;
+mod rule_list;
+mod sarif;
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+pub use rule_list::{rules_json, rules_markdown};
+
+use super::conversation::{self, Conversation};
+use super::judge::{Fault, Observation};
+use super::rules::{self, Breadth, Citation, Level, Rule};
+use crate::mcp::Revision;
+use crate::transcript::{Event, Transcript, message};
+
+/// The most findings that one rule yields in one revision. Further breaches count with the last.
+const SUBJECTS: usize = 10;
+/// The most characters of a line that a finding quotes.
+const QUOTED: usize = 1000;
+
+/// One fault, in one revision.
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    /// The id of the rule.
+    pub rule: &'static str,
+    /// How grave it is.
+    pub level: Level,
+    /// The revision in force.
+    pub revision: Revision,
+    /// The subject, and expected beside actual, in one line.
+    pub message: String,
+    /// What the rule asks.
+    pub requirement: &'static str,
+    /// What is at fault, where the rule can be broken by several things.
+    #[serde(skip)]
+    pub subject: String,
+    /// What should have come.
+    pub expected: String,
+    /// What came.
+    pub actual: String,
+    /// Where the specification says so.
+    #[serde(flatten)]
+    pub citation: Option<Citation>,
+    /// The lines of the first breach, as in a transcript.
+    pub evidence: Vec<String>,
+    /// How often it was seen.
+    pub occurrences: usize,
+    /// The transcript, if it is in a file.
+    pub file: Option<String>,
+    /// The line of the first breach there.
+    pub line: usize,
+}
+
+/// Something that kept the audit from being whole.
+#[derive(Debug, Serialize)]
+pub struct Trouble {
+    /// What happened.
+    pub message: String,
+    /// The server's last words.
+    pub stderr: Vec<String>,
+}
+
+/// How a rule ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    /// It was exercised, and held every time.
+    Passed,
+    /// It has a finding.
+    Failed,
+    /// It was broken, and the user has chosen to let that be.
+    Allowed,
+    /// The server lacks its revisions or its capability.
+    NotApplicable,
+    /// Nothing happened that it bears on.
+    NotExercised,
+}
+
+/// The outcome of an audit.
+#[derive(Default)]
+pub struct Report {
+    /// The revisions that the server was seen to speak, among those asked for.
+    pub revisions: BTreeSet<Revision>,
+    /// The gravest first.
+    pub findings: Vec<Finding>,
+    /// What kept the audit from being whole.
+    pub troubles: Vec<Trouble>,
+    /// Whether the server answered anything at all.
+    pub answered: bool,
+    allowed: HashSet<&'static str>,
+    held: HashSet<&'static str>,
+    /// Rules that were broken where a narrower rule has the finding.
+    displaced: HashSet<&'static str>,
+    applicable: HashSet<&'static str>,
+}
+
+impl Report {
+    /// Judges one more transcript, in the given revisions.
+    pub fn add(&mut self, transcript: &Transcript, file: Option<&str>, revisions: &[Revision]) {
+        let all = conversation::read(transcript);
+        let speakers = all.iter().flat_map(|one| {
+            BTreeSet::from_iter(one.spoken())
+                .into_iter()
+                .map(move |revision| (one, revision))
+        });
+        let speakers: Vec<_> = speakers.collect();
+        let spoken: BTreeSet<_> = speakers.iter().map(|&(_, revision)| revision).collect();
+        self.revisions.extend(
+            revisions
+                .iter()
+                .filter(|revision| spoken.contains(revision)),
+        );
+        self.note_troubles(&all, &spoken, revisions);
+
+        let mut breaches = Vec::new();
+        for rule in rules::all() {
+            let wanted =
+                |revision| revisions.contains(&revision) && rule.revisions.contains(&revision);
+            let offered = |one: &Conversation, revision| {
+                rule.capability
+                    .is_none_or(|name| one.declares(revision, name) != Some(false))
+            };
+            if speakers
+                .iter()
+                .any(|&(one, revision)| wanted(revision) && offered(one, revision))
+            {
+                self.applicable.insert(rule.id);
+            }
+            for Observation {
+                revision,
+                line,
+                cause,
+                result,
+            } in rule.check.apply(&all, &wanted)
+            {
+                match result {
+                    Ok(()) => drop(self.held.insert(rule.id)),
+                    Err(fault) => {
+                        let level = if fault.unsettled {
+                            Level::Note
+                        } else {
+                            rule.level(revision)
+                        };
+                        breaches.push(Breach {
+                            rule,
+                            level,
+                            revision,
+                            line,
+                            cause,
+                            fault,
+                        });
+                    }
+                }
+            }
+        }
+        let explained: HashSet<_> = breaches
+            .iter()
+            .filter(|breach| breach.explains())
+            .map(|breach| breach.line)
+            .collect();
+        for breach in breaches {
+            if breach.rule.breadth == Breadth::General && explained.contains(&breach.line) {
+                self.displaced.insert(breach.rule.id);
+            } else {
+                self.admit(breach, transcript, file);
+            }
+        }
+        self.findings.sort_by_key(|finding| {
+            (
+                finding.level,
+                finding.rule,
+                finding.subject.clone(),
+                finding.revision,
+            )
+        });
+    }
+
+    fn admit(&mut self, breach: Breach, transcript: &Transcript, file: Option<&str>) {
+        let alike = |finding: &&mut Finding| {
+            finding.rule == breach.rule.id && finding.revision == breach.revision
+        };
+        let mut alike: Vec<_> = self.findings.iter_mut().filter(alike).collect();
+        let same = alike
+            .iter()
+            .position(|finding| finding.subject == breach.fault.subject);
+        match same
+            .or((alike.len() >= SUBJECTS).then(|| alike.len() - 1))
+            .map(|at| alike.swap_remove(at))
+        {
+            Some(known) if known.level <= breach.level => known.occurrences += 1,
+            Some(known) => {
+                *known = Finding {
+                    occurrences: known.occurrences + 1,
+                    ..breach.finding(transcript, file)
+                };
+            }
+            None => self.findings.push(breach.finding(transcript, file)),
+        }
+    }
+
+    fn note_troubles(
+        &mut self,
+        all: &[Conversation],
+        spoken: &BTreeSet<Revision>,
+        wanted: &[Revision],
+    ) {
+        let flooded = all.iter().find(|one| one.overflow_at.is_some());
+        let silent = all
+            .iter()
+            .all(|one| one.messages.iter().all(|message| message.answers.is_none()));
+        self.answered |= !silent;
+        // A fragment without an opening is still judged on its envelopes.
+        let opened = all.iter().any(|one| {
+            ["initialize", "server/discover"]
+                .iter()
+                .any(|method| one.requests(method).next().is_some())
+        });
+        let (one, message) = match (flooded, all.first()) {
+            (Some(one), _) => (
+                one,
+                "a line had no end or the output was a flood, so the rest is unjudged".into(),
+            ),
+            (_, Some(one)) if silent => {
+                let why = match (one.ending, one.timeouts.is_empty()) {
+                    (Some((_, ending)), true) => {
+                        format!("ended ({ending}) before it answered anything")
+                    }
+                    (_, false) => "answered nothing in the time allowed (see --timeout)".into(),
+                    (None, true) => "answered nothing".into(),
+                };
+                (one, format!("the server {why}"))
+            }
+            (_, Some(one))
+                if opened && !wanted.iter().any(|revision| spoken.contains(revision)) =>
+            {
+                let names: Vec<_> = wanted.iter().map(|revision| revision.as_str()).collect();
+                (
+                    one,
+                    format!("no conversation was held in {}", names.join(" or ")),
+                )
+            }
+            _ => return,
+        };
+        let stderr: Vec<_> = one
+            .stderr()
+            .map(|(_, bytes)| String::from_utf8_lossy(bytes).into_owned())
+            .collect();
+        let stderr = stderr.rchunks(10).next().unwrap_or_default().to_vec();
+        self.troubles.push(Trouble { message, stderr });
+    }
+
+    /// Sets the findings of a rule aside.
+    pub fn allow(&mut self, rule: &'static Rule) {
+        if self.status(rule) == Status::Failed {
+            self.allowed.insert(rule.id);
+            self.findings.retain(|finding| finding.rule != rule.id);
+        }
+    }
+
+    /// How a rule ended.
+    pub fn status(&self, rule: &Rule) -> Status {
+        if self.allowed.contains(rule.id) {
+            Status::Allowed
+        } else if self.findings.iter().any(|finding| finding.rule == rule.id) {
+            Status::Failed
+        } else if self.held.contains(rule.id) && !self.displaced.contains(rule.id) {
+            Status::Passed
+        } else if self.applicable.contains(rule.id) || self.revisions.is_empty() {
+            Status::NotExercised
+        } else {
+            Status::NotApplicable
+        }
+    }
+
+    /// The rules that ended so.
+    pub fn rules(&self, status: Status) -> impl Iterator<Item = &'static Rule> {
+        rules::all().filter(move |rule| self.status(rule) == status)
+    }
+
+    /// Whether any finding is at least this grave.
+    pub fn fails(&self, threshold: Level) -> bool {
+        self.findings
+            .iter()
+            .any(|finding| finding.level <= threshold)
+    }
+
+    /// The report as JSON.
+    pub fn json(&self) -> Value {
+        let ids = |status| self.rules(status).map(|rule| rule.id).collect::<Vec<_>>();
+        let unexercised = self.rules(Status::NotExercised);
+        let unexercised: Vec<_> = unexercised
+            .map(|rule| json!({"rule": rule.id, "how": rule.trigger}))
+            .collect();
+        json!({
+            "revisions": self.revisions,
+            "findings": self.findings,
+            "passed": ids(Status::Passed),
+            "allowed": ids(Status::Allowed),
+            "notApplicable": ids(Status::NotApplicable),
+            "notExercised": unexercised,
+            "troubles": self.troubles,
+        })
+    }
+}
+
+struct Breach {
+    rule: &'static Rule,
+    level: Level,
+    revision: Revision,
+    line: usize,
+    cause: Option<usize>,
+    fault: Fault,
+}
+
+impl Breach {
+    /// Whether it accounts for a general rule's breach on the same line.
+    fn explains(&self) -> bool {
+        match self.rule.breadth {
+            Breadth::General => false,
+            Breadth::Ordinary => self.level == Level::Must,
+            Breadth::Specific => true,
+        }
+    }
+
+    fn finding(self, transcript: &Transcript, file: Option<&str>) -> Finding {
+        let Fault {
+            expected,
+            actual,
+            subject,
+            also,
+            ..
+        } = self.fault;
+        let lines: BTreeSet<_> = also
+            .into_iter()
+            .chain(self.cause)
+            .chain([self.line])
+            .collect();
+        let events = lines
+            .into_iter()
+            .filter_map(|line| transcript.entries.get(line - 1))
+            .map(|entry| &entry.event);
+        let events = events.filter(|event| !matches!(event, Event::Comment(_) | Event::Blank));
+        let lead = if subject.is_empty() {
+            String::new()
+        } else {
+            format!("{subject}: ")
+        };
+        Finding {
+            rule: self.rule.id,
+            level: self.level,
+            revision: self.revision,
+            message: format!("{lead}expected {expected}, got {actual}"),
+            requirement: self.rule.requirement,
+            subject,
+            expected,
+            actual,
+            citation: self.rule.citation(self.revision),
+            evidence: events
+                .map(|event| message::shortened(&event.to_string(), QUOTED))
+                .collect(),
+            occurrences: 1,
+            file: file.map(String::from),
+            line: self.line,
+        }
+    }
+}
+
+impl Finding {
+    /// Everything about it, as plain text.
+    fn details(&self) -> String {
+        let source = self
+            .citation
+            .iter()
+            .map(|citation| format!("{} {}", citation.section, citation.url));
+        let head = [
+            format!("{} in {}: {}", self.level, self.revision, self.message),
+            self.requirement.into(),
+        ];
+        let lines: Vec<_> = head
+            .into_iter()
+            .chain(source)
+            .chain(self.evidence.iter().cloned())
+            .collect();
+        lines.join("\n")
+    }
+}

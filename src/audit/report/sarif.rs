@@ -1,0 +1,102 @@
+//! The report as SARIF 2.1.0.
+
+use serde_json::{Value, json};
+
+use super::{Finding, Level, Report, Rule, rules};
+
+impl Report {
+    /// A result points into its transcript. Where that is in no file it points at `target`,
+    /// since code scanning refuses a result without a place.
+    pub fn sarif(&self, target: &str) -> Value {
+        let results: Vec<_> = self
+            .findings
+            .iter()
+            .map(|finding| result(finding, target))
+            .collect();
+        let troubles = self.troubles.iter().map(|trouble| {
+            let text = format!("{}\n{}", trouble.message, trouble.stderr.join("\n"));
+            json!({"level": "error", "message": {"text": literal(text.trim_end())}})
+        });
+        json!({
+            "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+            "version": "2.1.0",
+            "runs": [{
+                "tool": {"driver": {
+                    "name": env!("CARGO_PKG_NAME"),
+                    "version": env!("CARGO_PKG_VERSION"),
+                    "rules": rules::all().map(descriptor).collect::<Vec<_>>(),
+                }},
+                "invocations": [{
+                    "executionSuccessful": self.troubles.is_empty(),
+                    "toolExecutionNotifications": troubles.collect::<Vec<_>>(),
+                }],
+                "results": results,
+            }],
+        })
+    }
+}
+
+fn level(level: Level) -> &'static str {
+    match level {
+        Level::Must => "error",
+        Level::Should => "warning",
+        Level::Note => "note",
+    }
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    let newest = *rule.revisions.end();
+    let mut descriptor = json!({
+        "id": rule.id,
+        "shortDescription": {"text": rule.requirement},
+        "defaultConfiguration": {"level": level(rule.level(newest))},
+    });
+    if let Some(citation) = rule.citation(newest) {
+        descriptor["helpUri"] = citation.url.into();
+    }
+    descriptor
+}
+
+fn result(finding: &Finding, target: &str) -> Value {
+    let (path, line) = finding
+        .file
+        .as_deref()
+        .map_or((target, 1), |file| (file, finding.line));
+    json!({
+        "ruleId": finding.rule,
+        "level": level(finding.level),
+        "message": {"text": literal(&finding.details())},
+        "locations": [{"physicalLocation": {
+            "artifactLocation": {"uri": uri(path)},
+            "region": {"startLine": line},
+        }}],
+        "partialFingerprints": {"fault/v1": format!("{} {} {}", finding.rule, finding.revision, finding.subject)},
+        "properties": {"revision": finding.revision},
+    })
+}
+
+/// In a message, braces make placeholders and square brackets make links.
+fn literal(text: &str) -> String {
+    let text = text
+        .replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]");
+    text.replace('{', "{{").replace('}', "}}")
+}
+
+fn uri(path: &str) -> String {
+    let absolute = std::path::Path::new(path).is_absolute();
+    let path = path.replace(std::path::MAIN_SEPARATOR, "/");
+    let encoded = path.bytes().map(|byte| match byte {
+        b':' if absolute => ":".into(),
+        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => {
+            char::from(byte).to_string()
+        }
+        _ => format!("%{byte:02X}"),
+    });
+    let encoded: String = encoded.collect();
+    match absolute {
+        true => format!("file:///{}", encoded.trim_start_matches('/')),
+        false => encoded,
+    }
+}

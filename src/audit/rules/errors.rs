@@ -1,0 +1,137 @@
+//! The shape and the codes of errors.
+
+use super::{Breadth, Page, Rule};
+use crate::audit::conversation::{Conversation, Exchange, Kind, Message};
+use crate::audit::judge::{Answer, Check, Fault, HELD, Verdict, given, outcome};
+use crate::audit::wire::{self, *};
+
+pub const RULES: &[Rule] = &[
+    Rule::must("error-shape", Check::Envelope(shape))
+        .says("An error has an integer `code` and a string `message`.")
+        .at(Page::Basic, "Responses"),
+    Rule::must("parse-error", Check::Sent(parse_error))
+        .says("A line that is not JSON gets -32700. Silence is only a note.")
+        .at(Page::JsonRpc, "5.1 Error object"),
+    Rule::must("invalid-request", Check::Sent(invalid_request))
+        .says("JSON that is no request gets -32600. Silence is only a note.")
+        .at(Page::JsonRpc, "5.1 Error object"),
+    Rule::must("unknown-method", Check::Answer(unknown_method))
+        .says("A method that the server lacks gets -32601.")
+        .at(Page::JsonRpc, "5.1 Error object"),
+    Rule::note("invalid-params", Check::Answer(invalid_params))
+        .says("Params of the wrong shape get -32602.")
+        .at(Page::JsonRpc, "5.1 Error object"),
+    Rule::must("error-code-reserved", Check::Message(reserved))
+        .says("Retired codes and the unassigned ones from -32020 to -32099 are never sent, and assigned ones keep their meaning.")
+        .only(STATELESS)
+        .at(Page::Basic, "Error Codes")
+        .breadth(Breadth::General),
+    Rule::should("error-code-range", Check::Message(range))
+        .says("A server's own codes lie outside -32768 to -32000.")
+        .only(STATELESS)
+        .at(Page::Basic, "Error Codes")
+        .breadth(Breadth::General),
+];
+
+fn shape(_: &Conversation, response: &Message) -> Verdict {
+    given(response.is_response() && response.json.get("result").is_none())?;
+    let error = response.json.get("error")?;
+    Fault::new("an integer code and a string message", error)
+        .unless(wire::is_integer(&error["code"]) && error["message"].is_string())
+}
+
+fn parse_error(_: &[Conversation], conversation: &Conversation, sent: &Exchange) -> Verdict {
+    given(sent.kind == Kind::Broken)?;
+    refused(conversation, sent, PARSE_ERROR)
+}
+
+fn invalid_request(_: &[Conversation], conversation: &Conversation, sent: &Exchange) -> Verdict {
+    given(sent.kind == Kind::Invalid)?;
+    refused(conversation, sent, INVALID_REQUEST)
+}
+
+/// MCP forbids a client to send such a line and prescribes no reaction. So only an answer that
+/// contradicts JSON-RPC is a breach.
+fn refused(conversation: &Conversation, sent: &Exchange, code: i64) -> Verdict {
+    let fault = |actual: &str| Fault::new(format!("error {code}"), actual);
+    if let Some(reply) = conversation.reply(sent) {
+        given(reply.code().is_some() || reply.result().is_some())?;
+        return fault(&outcome(reply)).unless(reply.code() == Some(code));
+    }
+    let silence = || Some((conversation.moved_on(sent.line)?, "silence".into()));
+    let (line, actual) = conversation.failure_after(sent.line).or_else(silence)?;
+    fault(&actual).see([line]).unsettled_if(true).found()
+}
+
+fn unknown_method(answer: &Answer) -> Verdict {
+    let method = answer.method;
+    let specified = wire::server_capability(method).is_some()
+        || method.starts_with("tasks/")
+        || method.starts_with("notifications/")
+        || [
+            "initialize",
+            "ping",
+            "server/discover",
+            "subscriptions/listen",
+        ]
+        .contains(&method);
+    given(!specified)?;
+    // Any other method may be an extension, unless the server itself says that it is unknown.
+    given(
+        method.contains(MADE_UP)
+            || answer.reply.code() == Some(METHOD_NOT_FOUND)
+            || says_missing(answer.reply),
+    )?;
+    answer.expect_error(METHOD_NOT_FOUND, "an unknown method")
+}
+
+/// Whether an error's own words say that the thing asked for does not exist.
+pub fn says_missing(reply: &Message) -> bool {
+    let text = reply.json["error"]["message"]
+        .as_str()
+        .unwrap_or("")
+        .to_lowercase();
+    ["not found", "unknown", "no such", "not exist"]
+        .iter()
+        .any(|words| text.contains(words))
+}
+
+fn invalid_params(answer: &Answer) -> Verdict {
+    let key = match answer.method {
+        "tools/call" | "prompts/get" => "name",
+        "resources/read" => "uri",
+        _ => return None,
+    };
+    answer.offers(wire::server_capability(answer.method)?)?;
+    given(!answer.params[key].is_string())?;
+    answer.expect_error(INVALID_PARAMS, &format!("a {key} that is no string"))
+}
+
+fn reserved(conversation: &Conversation, response: &Message) -> Verdict {
+    let code = response.code()?;
+    let named = conversation
+        .cause(response)
+        .map(|request| request.meta(VERSION));
+    let actual = match code {
+        RESOURCE_NOT_FOUND | -32042 => "retired",
+        -32099..=-32023 => "reserved and unassigned",
+        -32020 => "about HTTP headers",
+        UNSUPPORTED_VERSION if named.is_some_and(|named| named == STATELESS.as_str()) => {
+            "about unsupported versions"
+        }
+        _ => return HELD,
+    };
+    Fault::new(
+        "a code that this revision allows here",
+        format!("{code}, which is {actual}"),
+    )
+    .found()
+}
+
+fn range(_: &Conversation, response: &Message) -> Verdict {
+    let code = response.code()?;
+    let assigned =
+        matches!(code, PARSE_ERROR | -32603..=-32600 | -32099..=-32020 | RESOURCE_NOT_FOUND);
+    Fault::new("a standard code, or one outside -32768 to -32000", code)
+        .unless(assigned || !(-32768..=-32000).contains(&code))
+}

@@ -1,0 +1,300 @@
+//! Lines, envelopes and ids.
+
+use serde_json::Value;
+
+use super::{Breadth, Page, Rule};
+use crate::audit::conversation::frames::{Frame, Shape};
+use crate::audit::conversation::{Conversation, Exchange, Kind, Message};
+use crate::audit::judge::{Answer, Check, Fault, HELD, Verdict, given, outcome, shown};
+use crate::audit::wire::{self, List};
+use crate::mcp::Revision::{V2025_03_26, V2025_06_18};
+use crate::mcp::schema;
+
+pub const RULES: &[Rule] = &[
+    Rule::must("stdout-only-messages", Check::Frame(only_messages))
+        .says("Stdout carries MCP messages and nothing else; logs go to stderr.")
+        .at(Page::Stdio, ""),
+    Rule::must("one-message-per-line", Check::Frame(one_per_line))
+        .says("Each message fills exactly one line.")
+        .at(Page::Stdio, ""),
+    Rule::must("utf8-output", Check::Bytes(utf8))
+        .says("Output is UTF-8.")
+        .since(V2025_03_26)
+        .at(Page::Transports, "Messages"),
+    Rule::must("jsonrpc-version", Check::Envelope(version))
+        .says("`jsonrpc` is `\"2.0\"` in every message.")
+        .at(Page::JsonRpc, "5 Response object"),
+    Rule::must("request-answered", Check::Sent(answered))
+        .says("A request gets a response, unless it is cancelled or is an open subscription.")
+        .at(Page::JsonRpc, "5 Response object"),
+    Rule::must("response-id-matches", Check::Envelope(id_matches))
+        .says("A response bears the id of a request that is still open, with the same type.")
+        .at(Page::Basic, "Responses"),
+    Rule::must("result-xor-error", Check::Envelope(result_xor_error))
+        .says("A response holds either `result` or `error`.")
+        .at(Page::Basic, "Responses"),
+    Rule::must("notification-no-id", Check::Envelope(no_id))
+        .says("A notification has no `id`.")
+        .at(Page::Basic, "Notifications")
+        .exercised_by("record the server sending a notification"),
+    Rule::must("notification-unanswered", Check::Sent(unanswered))
+        .says("A notification is never answered, not even an unknown one.")
+        .at(Page::JsonRpc, "4.1 Notification"),
+    Rule::must("server-request-id", Check::Message(request_id))
+        .says("The server's own requests have string or integer ids, each used once.")
+        .handshake_era()
+        .at(Page::Basic, "Requests")
+        .exercised_by("record the server sending a request"),
+    Rule::must("batch-accepted", Check::Sent(batch_accepted))
+        .says("The requests in a batch are served.")
+        .only(V2025_03_26)
+        .at(Page::Basic, "Batching"),
+    Rule::must("no-batch-output", Check::Frame(no_batch))
+        .says("The server never writes an array of messages.")
+        .since(V2025_06_18)
+        .at(Page::Stdio, ""),
+    Rule::must("message-schema", Check::Message(fits_schema))
+        .says("A message has the shape that the revision's schema gives it.")
+        .at(Page::Basic, "Schema")
+        .breadth(Breadth::General),
+    Rule::must("meta-key-format", Check::Answer(meta_keys))
+        .says("A `_meta` key is an optional dotted prefix with a slash, and a name.")
+        .since(V2025_06_18)
+        .at(Page::Basic, "_meta")
+        .exercised_by("record a result that has `_meta`"),
+];
+
+fn only_messages(_: &Conversation, frame: &Frame) -> Verdict {
+    Fault::new("an MCP message", "other text on stdout").unless(frame.shape != Shape::Noise)
+}
+
+fn one_per_line(_: &Conversation, frame: &Frame) -> Verdict {
+    let actual = match frame.shape {
+        Shape::Noise => return None,
+        Shape::Split => "a message that runs over several lines",
+        Shape::Joined => "several messages on one line",
+        _ => return HELD,
+    };
+    let next = (frame.shape == Shape::Split).then_some(frame.line + 1);
+    Fault::new("one message on the line", actual)
+        .see(next)
+        .found()
+}
+
+fn utf8(bytes: &[u8]) -> Verdict {
+    let Err(error) = str::from_utf8(bytes) else {
+        return HELD;
+    };
+    Fault::new(
+        "UTF-8",
+        format!("an invalid byte at offset {}", error.valid_up_to()),
+    )
+    .found()
+}
+
+fn version(_: &Conversation, message: &Message) -> Verdict {
+    let version = message.json.get("jsonrpc");
+    Fault::new("\"jsonrpc\":\"2.0\"", shown(version)).unless(version.is_some_and(|v| v == "2.0"))
+}
+
+fn answered(_: &[Conversation], conversation: &Conversation, request: &Exchange) -> Verdict {
+    given(request.is_owed_a_reply())?;
+    if request.reply.is_some() {
+        return HELD;
+    }
+    // What an older server does with a request before its handshake is left open.
+    given(request.settled || request.method() == "initialize")?;
+    given(!has_other_explanation(conversation, request))?;
+    let fault = |actual: &str| Fault::new(format!("a response to {}", request.method()), actual);
+    let closed_at = conversation.closed_at.unwrap_or(usize::MAX);
+    if let Some(at) = conversation
+        .timeout_after(request.line)
+        .filter(|&at| at < closed_at)
+    {
+        return fault("none in the time allowed (see --timeout)")
+            .see([at])
+            .found();
+    }
+    if let Some((at, ending)) = conversation.crash() {
+        let stderr: Vec<_> = conversation.stderr().map(|(line, _)| line).collect();
+        let last = stderr[stderr.len().saturating_sub(10)..].iter().copied();
+        return fault(&format!("the end of the process ({ending})"))
+            .see(last)
+            .see([at])
+            .found();
+    }
+    // A host may quit while a tool is at work. Nothing else takes so long that others overtake it.
+    let overtaken = conversation
+        .moved_on(request.line)
+        .filter(|_| request.method() != "tools/call");
+    given(conversation.overflow_at.is_none())?;
+    let end = overtaken.or(conversation.ending.map(|(line, _)| line))?;
+    fault("none before the conversation ended")
+        .see([end])
+        .unsettled_if(overtaken.is_none())
+        .found()
+}
+
+/// The reply may be in a garbled line, or the server may have choked on the line before.
+fn has_other_explanation(conversation: &Conversation, request: &Exchange) -> bool {
+    let garbled = |frame: &Frame| frame.garbled && frame.line > request.line;
+    let earlier = conversation
+        .exchanges
+        .iter()
+        .take_while(|earlier| earlier.line < request.line);
+    let mut suspects = earlier.filter(|earlier| {
+        earlier.is_malformed()
+            || earlier.in_batch && earlier.reply.is_none()
+            || earlier.method() == "notifications/cancelled"
+            || earlier.method() == "server/discover" && !earlier.settled
+    });
+    let fatal = |suspect: &Exchange| {
+        let first_victim = conversation
+            .exchanges_after(suspect.line)
+            .iter()
+            .find(|next| next.is_owed_a_reply());
+        first_victim.is_some_and(|victim| victim.reply.is_none())
+            && conversation.moved_on(suspect.line).is_none()
+    };
+    conversation.frames.iter().any(garbled) || suspects.any(fatal)
+}
+
+fn id_matches(conversation: &Conversation, response: &Message) -> Verdict {
+    given(response.is_response())?;
+    if response.addressed {
+        return HELD;
+    }
+    let id = response.json.get("id");
+    let has_id = id.is_some_and(|id| !id.is_null());
+    let expected = match conversation.cause(response) {
+        Some(cause) if cause.is_owed_a_reply() => format!("the id {}", cause.json["id"]),
+        // Other rules judge a reply to a notification, to a batch, or to what is no request.
+        Some(_) => return None,
+        None if !has_id && conversation.exchanges.iter().any(Exchange::is_malformed) => {
+            return None;
+        }
+        None => "the id of a request that is still open".into(),
+    };
+    Fault::new(expected, shown(id)).found()
+}
+
+fn result_xor_error(_: &Conversation, response: &Message) -> Verdict {
+    given(response.is_response())?;
+    let has = |key| response.json.get(key).is_some();
+    let actual = if has("result") { "both" } else { "neither" };
+    Fault::new("either result or error", actual).unless(has("result") != has("error"))
+}
+
+fn no_id(_: &Conversation, message: &Message) -> Verdict {
+    given(message.method().starts_with("notifications/"))?;
+    let id = message.json.get("id");
+    Fault::new("no id", shown(id)).unless(id.is_none())
+}
+
+fn unanswered(_: &[Conversation], conversation: &Conversation, sent: &Exchange) -> Verdict {
+    given(sent.kind == Kind::Notification)?;
+    match conversation.reply(sent) {
+        Some(reply) => Fault::new(format!("no reply to {}", sent.method()), outcome(reply)).found(),
+        None => conversation.moved_on(sent.line).and(HELD),
+    }
+}
+
+fn request_id(conversation: &Conversation, request: &Message) -> Verdict {
+    given(request.is_request())?;
+    let id = &request.json["id"];
+    let mut earlier = conversation.messages_before(request.line).iter();
+    match earlier.find(|earlier| earlier.is_request() && earlier.json["id"] == *id) {
+        Some(first) => Fault::new("a fresh id", format!("{id} again"))
+            .see([first.line])
+            .found(),
+        None => {
+            Fault::new("a string or an integer", id).unless(id.is_string() || wire::is_integer(id))
+        }
+    }
+}
+
+fn batch_accepted(_: &[Conversation], conversation: &Conversation, member: &Exchange) -> Verdict {
+    given(member.in_batch && member.kind == Kind::Request && member.cancelled_at.is_none())?;
+    let (line, actual) = match conversation.reply(member) {
+        Some(reply) if reply.addressed => return HELD,
+        Some(reply) => (reply.line, outcome(reply)),
+        None => (conversation.failure_after(member.line))
+            .or_else(|| Some((conversation.moved_on(member.line)?, "silence".into())))
+            .or_else(|| Some((conversation.ending?.0, "silence".into())))?,
+    };
+    Fault::new("a response to each request in the batch", actual)
+        .see([line])
+        .found()
+}
+
+fn no_batch(conversation: &Conversation, frame: &Frame) -> Verdict {
+    given(conversation.spoken().next().is_some())?;
+    Fault::new("a single message", "an array").unless(frame.shape != Shape::Batch)
+}
+
+fn fits_schema(conversation: &Conversation, message: &Message) -> Verdict {
+    let cause = conversation
+        .cause(message)
+        .filter(|cause| cause.kind == Kind::Request);
+    let mut json = message.json.clone();
+    // For an unreadable request JSON-RPC wants a null id and the schemas do not, so either passes.
+    if message.is_response() && cause.is_none_or(|cause| cause.in_batch) {
+        json["id"] = 0.into();
+    }
+    let method = cause.map(Exchange::method);
+    let Err(violation) = schema::check_message(message.revision, &json, method) else {
+        return HELD;
+    };
+    // The same fault in every item of a list is one fault.
+    let steps = violation.pointer.split('/');
+    let steps: Vec<_> = steps
+        .map(|step| step.parse::<usize>().map_or(step, |_| "*"))
+        .collect();
+    let place = match steps.get(1) {
+        Some(&"result") => format!("{} {}", method.unwrap_or(""), steps.join("/")),
+        _ => format!("{} {}", message.method(), steps.join("/")),
+    };
+    Fault::new(
+        "a message that fits the schema",
+        format!("a misfit ({violation})"),
+    )
+    .about(place.trim())
+    .found()
+}
+
+fn meta_keys(answer: &Answer) -> Verdict {
+    let result = answer.reply.result()?;
+    let listed = List::of(answer.method).map_or("contents", |list| list.items);
+    let holders = wire::items(&result[listed])
+        .iter()
+        .chain(answer.blocks())
+        .chain([result]);
+    let keys = |holder: &'_ Value| {
+        wire::fields(&holder["_meta"])
+            .map(|(key, _)| key.clone())
+            .collect::<Vec<_>>()
+    };
+    let keys: Vec<_> = holders.flat_map(keys).collect();
+    given(!keys.is_empty())?;
+    match keys.iter().find(|key| !is_meta_key(key)) {
+        Some(key) => Fault::new("a key such as com.example/name", format!("{key:?}")).found(),
+        None => HELD,
+    }
+}
+
+pub fn is_meta_key(key: &str) -> bool {
+    let alphanumeric = |character: char| character.is_ascii_alphanumeric();
+    let word = |word: &str, inner: &str| {
+        word.starts_with(alphanumeric)
+            && word.ends_with(alphanumeric)
+            && word
+                .chars()
+                .all(|character| alphanumeric(character) || inner.contains(character))
+    };
+    let label = |label: &str| word(label, "-") && !label.starts_with(|c: char| c.is_ascii_digit());
+    let (prefix_fits, name) = match key.split_once('/') {
+        Some((prefix, name)) => (prefix.split('.').all(label), name),
+        None => (true, key),
+    };
+    prefix_fits && (name.is_empty() || word(name, "-_."))
+}

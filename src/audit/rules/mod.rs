@@ -1,0 +1,222 @@
+//! The rules. Each is a plain value, with its requirement beside its check.
+
+mod arguments;
+mod errors;
+mod framing;
+mod handshake;
+mod lists;
+mod notifications;
+mod portable;
+mod prompts;
+mod resources;
+mod source;
+mod stateless;
+mod subscriptions;
+mod tools;
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use serde::Serialize;
+
+pub(super) use portable::ENDLESS;
+pub use source::Citation;
+use source::Page;
+
+use super::judge::Check;
+use super::wire::{LAST_HANDSHAKE, STATELESS};
+use crate::mcp::Revision;
+
+/// The rules by subject.
+pub const GROUPS: [(&str, &[Rule]); 12] = [
+    ("Framing and JSON-RPC", framing::RULES),
+    ("Errors", errors::RULES),
+    ("Handshake and capabilities", handshake::RULES),
+    ("Stateless operation", stateless::RULES),
+    ("Tools", tools::RULES),
+    ("Tool calls that go wrong", arguments::RULES),
+    ("Resources", resources::RULES),
+    ("Prompts and completion", prompts::RULES),
+    ("Lists", lists::RULES),
+    ("Subscriptions", subscriptions::RULES),
+    ("Cancellation, progress and logging", notifications::RULES),
+    ("Portability", portable::RULES),
+];
+
+/// Every rule.
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    GROUPS.into_iter().flat_map(|(_, rules)| rules)
+}
+
+/// How grave a breach is. The gravest sorts first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// The specification says MUST.
+    Must,
+    /// It says SHOULD.
+    Should,
+    /// It uses no keyword, or leaves doubt, or allows what real hosts do not.
+    Note,
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Must => "must",
+            Self::Should => "should",
+            Self::Note => "note",
+        })
+    }
+}
+
+/// Keeps one fault from being reported under two rules.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Breadth {
+    /// Gives way where a narrower `must` is broken on the same line.
+    General,
+    Ordinary,
+    /// Displaces a general rule whatever its own level.
+    Specific,
+}
+
+/// One requirement.
+pub struct Rule {
+    /// Its stable name.
+    pub id: &'static str,
+    /// What it asks, in a sentence.
+    pub requirement: &'static str,
+    /// What has to happen for it to be exercised.
+    pub trigger: &'static str,
+    /// Where it applies.
+    pub revisions: RangeInclusive<Revision>,
+    level: Level,
+    must_since: Option<Revision>,
+    source: Option<(Page, &'static str)>,
+    /// The capability without which it does not apply.
+    pub(super) capability: Option<&'static str>,
+    pub(super) breadth: Breadth,
+    pub(super) check: Check,
+}
+
+/// Triggers that many rules share.
+const ANY_AUDIT: &str = "run a live audit to its end";
+const A_CALL: &str = "name a tool with --call";
+
+impl Rule {
+    /// The level of a clear breach in that revision.
+    pub fn level(&self, revision: Revision) -> Level {
+        match self.must_since {
+            Some(since) if revision >= since => Level::Must,
+            _ => self.level,
+        }
+    }
+
+    /// The level in words, with the revision in which it rises.
+    pub fn levels(&self) -> String {
+        match self.must_since {
+            Some(since) => format!("{}; must from {since}", self.level),
+            None => self.level.to_string(),
+        }
+    }
+
+    /// The revisions in words.
+    pub fn span(&self) -> String {
+        match (*self.revisions.start(), *self.revisions.end()) {
+            (first, last) if first == last => first.to_string(),
+            (Revision::V2024_11_05, STATELESS) => "all".into(),
+            (Revision::V2024_11_05, last) => format!("up to {last}"),
+            (first, _) => format!("from {first}"),
+        }
+    }
+
+    /// Where that revision states it. A portability note has no such place.
+    pub fn citation(&self, revision: Revision) -> Option<Citation> {
+        let (page, section) = self.source?;
+        Some(page.cite(section, revision))
+    }
+
+    const fn new(level: Level, id: &'static str, check: Check) -> Self {
+        Self {
+            id,
+            requirement: "",
+            trigger: ANY_AUDIT,
+            revisions: Revision::V2024_11_05..=STATELESS,
+            level,
+            must_since: None,
+            source: None,
+            capability: None,
+            breadth: Breadth::Ordinary,
+            check,
+        }
+    }
+
+    const fn must(id: &'static str, check: Check) -> Self {
+        Self::new(Level::Must, id, check)
+    }
+
+    const fn should(id: &'static str, check: Check) -> Self {
+        Self::new(Level::Should, id, check)
+    }
+
+    const fn note(id: &'static str, check: Check) -> Self {
+        Self::new(Level::Note, id, check)
+    }
+
+    const fn says(self, requirement: &'static str) -> Self {
+        Self {
+            requirement,
+            ..self
+        }
+    }
+
+    const fn at(self, page: Page, section: &'static str) -> Self {
+        Self {
+            source: Some((page, section)),
+            ..self
+        }
+    }
+
+    const fn exercised_by(self, trigger: &'static str) -> Self {
+        Self { trigger, ..self }
+    }
+
+    const fn with(self, capability: &'static str) -> Self {
+        Self {
+            capability: Some(capability),
+            ..self
+        }
+    }
+
+    const fn since(self, first: Revision) -> Self {
+        Self {
+            revisions: first..=STATELESS,
+            ..self
+        }
+    }
+
+    const fn only(self, revision: Revision) -> Self {
+        Self {
+            revisions: revision..=revision,
+            ..self
+        }
+    }
+
+    const fn handshake_era(self) -> Self {
+        Self {
+            revisions: Revision::V2024_11_05..=LAST_HANDSHAKE,
+            ..self
+        }
+    }
+
+    const fn must_since(self, revision: Revision) -> Self {
+        Self {
+            must_since: Some(revision),
+            ..self
+        }
+    }
+
+    const fn breadth(self, breadth: Breadth) -> Self {
+        Self { breadth, ..self }
+    }
+}

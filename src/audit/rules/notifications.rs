@@ -1,0 +1,203 @@
+//! Cancellation, progress and logging.
+
+use serde_json::Value;
+
+use super::{Page, Rule};
+use crate::audit::conversation::{Conversation, Exchange, Message};
+use crate::audit::judge::{Answer, Check, Fault, HELD, Verdict, given};
+use crate::audit::wire::{INVALID_PARAMS, LOG_LEVEL, LOG_LEVELS, STATELESS};
+
+const CANCELLED: &str = "notifications/cancelled";
+const PROGRESS: &str = "notifications/progress";
+const LOG: &str = "notifications/message";
+const SOME_PROGRESS: &str = "use --call on a tool that reports progress";
+const SOME_LOGS: &str = "use --call on a tool that logs";
+
+pub const RULES: &[Rule] = &[
+    Rule::must("server-cancel-target", Check::Message(cancel_target))
+        .says("The server cancels only its own requests, and from 2026-07-28 only a subscription.")
+        .at(Page::Cancellation, "Behavior Requirements")
+        .exercised_by("record the server sending a cancellation"),
+    Rule::note("cancel-stops-output", Check::Sent(stops_output))
+        .says("Nothing more is sent for a cancelled request. A late reply may be a race, so only a subscription that goes on is more than a note.")
+        .must_since(STATELESS)
+        .at(Page::Cancellation, "Behavior Requirements")
+        .exercised_by("record a host cancelling a slow call"),
+    Rule::should("cancel-invalid-ignored", Check::Sent(invalid_ignored))
+        .says("Cancelling an unknown or finished request does no harm.")
+        .at(Page::Cancellation, "Error Handling"),
+    Rule::must("progress-token-active", Check::Message(token_active))
+        .says("Progress names the token of a request that is still running.")
+        .at(Page::Progress, "Behavior Requirements")
+        .exercised_by(SOME_PROGRESS),
+    Rule::must("progress-increases", Check::Message(increases))
+        .says("Progress grows with each notification.")
+        .at(Page::Progress, "Progress Flow")
+        .exercised_by(SOME_PROGRESS),
+    Rule::should("log-level-invalid", Check::Answer(level_invalid))
+        .says("An unknown log level gets -32602.")
+        .at(Page::Logging, "Error Handling")
+        .with("logging"),
+    Rule::note("log-level-honoured", Check::Message(level_honoured))
+        .says("Nothing is logged below the level that the client chose.")
+        .at(Page::Logging, "Setting Log Level")
+        .with("logging")
+        .exercised_by(SOME_LOGS),
+    Rule::must("log-needs-opt-in", Check::Message(needs_opt_in))
+        .says("Logs are sent only during a request that names a level, and never on a subscription.")
+        .only(STATELESS)
+        .at(Page::Logging, "Per-request log level")
+        .with("logging")
+        .exercised_by(SOME_LOGS),
+];
+
+fn cancel_target(conversation: &Conversation, message: &Message) -> Verdict {
+    given(message.method() == CANCELLED)?;
+    let id = message.params().get("requestId")?;
+    let (expected, found) = if message.revision == STATELESS {
+        let mut listens = conversation.requests("subscriptions/listen");
+        (
+            "the id of a subscription",
+            listens.any(|listen| listen.json["id"] == *id),
+        )
+    } else {
+        let mut earlier = conversation.messages_before(message.line).iter();
+        (
+            "the id of a request of the server",
+            earlier.any(|own| own.is_request() && own.json["id"] == *id),
+        )
+    };
+    Fault::new(expected, id).unless(found)
+}
+
+fn stops_output(_: &[Conversation], conversation: &Conversation, request: &Exchange) -> Verdict {
+    let cancelled = request.cancelled_at.filter(|_| request.settled)?;
+    // Until a later request is answered, the server may not have read the cancellation.
+    let known = conversation.moved_on(cancelled)?;
+    given(request.answered_at.is_none_or(|answered| answered > known))?;
+    let id = &request.json["id"];
+    let reused = conversation
+        .exchanges_after(cancelled)
+        .iter()
+        .find(|later| later.json["id"] == *id);
+    let mut later = conversation
+        .messages_after(known)
+        .iter()
+        .take_while(|message| reused.is_none_or(|again| message.line < again.line));
+    let notice = later.find(|message| message.tag() == Some(id) && message.method() != CANCELLED);
+    let Some(line) = notice.map(|message| message.line).or(request.answered_at) else {
+        return HELD;
+    };
+    Fault::new("nothing more for a cancelled request", "a further message")
+        .see([cancelled, known, line])
+        .unsettled_if(notice.is_none())
+        .found()
+}
+
+fn invalid_ignored(_: &[Conversation], conversation: &Conversation, cancel: &Exchange) -> Verdict {
+    given(cancel.method() == CANCELLED && cancel.reply.is_none())?;
+    given(
+        conversation
+            .exchanges
+            .iter()
+            .all(|request| request.cancelled_at != Some(cancel.line)),
+    )?;
+    match conversation.failure_after(cancel.line) {
+        Some((line, actual)) => Fault::new("no effect", actual).see([line]).found(),
+        None => conversation.moved_on(cancel.line).and(HELD),
+    }
+}
+
+/// The latest request before a progress notification that gave out its token.
+fn owner<'a>(conversation: &'a Conversation, progress: &Message) -> Option<&'a Exchange> {
+    let token = progress
+        .params()
+        .get("progressToken")
+        .filter(|token| !token.is_null())?;
+    let mut requests = conversation.exchanges.iter();
+    requests.rfind(|request| request.line < progress.line && request.meta("progressToken") == token)
+}
+
+fn token_active(conversation: &Conversation, message: &Message) -> Verdict {
+    given(message.method() == PROGRESS)?;
+    let token = message.params().get("progressToken")?;
+    let expected = "the token of a running request";
+    let Some(request) = owner(conversation, message) else {
+        return Fault::new(expected, format!("{token}, which no request gave")).found();
+    };
+    let became_task = conversation
+        .result(request)
+        .is_some_and(|result| result["task"].is_object());
+    Fault::new(expected, format!("{token}, after the response"))
+        .see([request.line].into_iter().chain(request.answered_at))
+        .unless(request.is_open_at(message.line) || became_task)
+}
+
+fn increases(conversation: &Conversation, message: &Message) -> Verdict {
+    given(message.method() == PROGRESS)?;
+    let request = owner(conversation, message)?;
+    let earlier = conversation.messages_before(message.line).iter().rev();
+    let last = earlier
+        .take_while(|earlier| earlier.line > request.line)
+        .find(|earlier| {
+            earlier.method() == PROGRESS
+                && earlier.params()["progressToken"] == message.params()["progressToken"]
+        })?;
+    let (before, now) = (
+        last.params()["progress"].as_f64()?,
+        message.params()["progress"].as_f64()?,
+    );
+    Fault::new(format!("more than {before}"), now)
+        .see([last.line])
+        .unless(now > before)
+}
+
+fn severity(level: &Value) -> Option<usize> {
+    LOG_LEVELS.iter().position(|known| level == known)
+}
+
+fn level_invalid(answer: &Answer) -> Verdict {
+    given(answer.declares("logging")?)?;
+    let level = match answer.revision {
+        STATELESS => answer.params["_meta"].get(LOG_LEVEL)?,
+        _ => given(answer.method == "logging/setLevel").and(answer.params.get("level"))?,
+    };
+    given(severity(level).is_none())?;
+    answer.expect_error(INVALID_PARAMS, "an unknown log level")
+}
+
+fn opted_in<'a>(
+    conversation: &'a Conversation,
+    log: &Message,
+) -> impl Iterator<Item = &'a Exchange> {
+    let requests = conversation.exchanges.iter();
+    requests.filter(|request| request.is_open_at(log.line) && !request.meta(LOG_LEVEL).is_null())
+}
+
+fn level_honoured(conversation: &Conversation, log: &Message) -> Verdict {
+    given(log.method() == LOG)?;
+    let (floor, line) = if log.revision == STATELESS {
+        let requests = opted_in(conversation, log);
+        requests
+            .filter_map(|request| Some((severity(request.meta(LOG_LEVEL))?, request.line)))
+            .min()?
+    } else {
+        let accepted = |set: &&Exchange| set.line < log.line && conversation.result(set).is_some();
+        let set = conversation.requests("logging/setLevel").rfind(accepted)?;
+        given(!set.is_open_at(log.line))?;
+        (severity(&set.params()["level"])?, set.line)
+    };
+    let level = &log.params()["level"];
+    Fault::new(format!("{} or above", LOG_LEVELS[floor]), level)
+        .see([line])
+        .unless(severity(level)? >= floor)
+}
+
+fn needs_opt_in(conversation: &Conversation, log: &Message) -> Verdict {
+    given(log.method() == LOG)?;
+    Fault::new(
+        format!("logs only during a request with {LOG_LEVEL}"),
+        "one outside it",
+    )
+    .unless(log.tag().is_none() && opted_in(conversation, log).next().is_some())
+}

@@ -1,0 +1,178 @@
+//! Resources, their URIs and their bytes.
+
+use serde_json::{Value, json};
+
+use super::errors::says_missing;
+use super::{Page, Rule};
+use crate::audit::judge::{Answer, Check, Fault, HELD, Verdict, given, outcome};
+use crate::audit::wire::{
+    self, INVALID_PARAMS, MADE_UP, RESOURCE_NOT_FOUND, RESOURCES, STATELESS, TEMPLATES,
+};
+use crate::mcp::Revision::V2025_06_18;
+
+pub const RULES: &[Rule] = &[
+    Rule::should("resource-not-found", Check::Answer(not_found))
+        .says("A missing resource gets -32002, and from 2026-07-28 -32602.")
+        .must_since(STATELESS)
+        .at(Page::Resources, "Error Handling")
+        .with("resources"),
+    Rule::must("resource-missing-not-empty", Check::Answer(not_empty))
+        .says("A missing resource is not shown as empty `contents`.")
+        .only(STATELESS)
+        .at(Page::Resources, "Error Handling")
+        .with("resources"),
+    Rule::must("resource-uri-valid", Check::Answer(uri_valid))
+        .says("A resource's URI follows RFC 3986.")
+        .since(V2025_06_18)
+        .at(Page::Resources, "Custom URI Schemes")
+        .with("resources")
+        .exercised_by("have the server list a resource"),
+    Rule::must("resource-uri-checked", Check::Answer(uri_checked))
+        .says("A read of something that is no URI is refused.")
+        .at(Page::Resources, "Security Considerations")
+        .with("resources"),
+    Rule::note("template-syntax", Check::Item(&TEMPLATES, template_syntax))
+        .says("A `uriTemplate` follows RFC 6570.")
+        .at(Page::Resources, "Resource Templates")
+        .with("resources")
+        .exercised_by("have the server list a resource template"),
+    Rule::must("binary-base64", Check::Answer(base64))
+        .says("`blob` and `data` are base64.")
+        .at(Page::Resources, "Security Considerations")
+        .exercised_by("use --call on a tool that returns an image, audio or a blob"),
+];
+
+fn has_format(format: &str, text: &str) -> bool {
+    use std::sync::LazyLock;
+    static FORMATS: LazyLock<Option<jsonschema::Validator>> = LazyLock::new(|| {
+        let schema = json!({"properties": {"uri": {"format": "uri"}, "uri-template": {"format": "uri-template"}}});
+        jsonschema::options()
+            .should_validate_formats(true)
+            .build(&schema)
+            .ok()
+    });
+    FORMATS
+        .iter()
+        .all(|formats| formats.is_valid(&json!({format: text})))
+}
+
+fn uri_read<'a>(answer: &Answer<'a>) -> Option<&'a str> {
+    given(answer.method == "resources/read" && answer.request.has_sound_meta())?;
+    answer.offers("resources")?;
+    answer.params["uri"].as_str()
+}
+
+/// A template that starts with a variable can match anything.
+fn matches_anything(answer: &Answer) -> bool {
+    let mut templates = answer
+        .listing(&TEMPLATES)
+        .into_iter()
+        .flat_map(|listing| listing.names());
+    templates.any(|template| template.starts_with('{'))
+}
+
+/// Goes on if this is a read of a resource that is known not to exist.
+fn missing(answer: &Answer) -> Option<()> {
+    let uri = uri_read(answer)?;
+    given(has_format("uri", uri))?;
+    let invented = uri.contains(MADE_UP) && !matches_anything(answer);
+    let unlisted_and_empty = is_empty(answer) && answer.lacks(&RESOURCES, uri);
+    let admitted = says_missing(answer.reply) || answer.reply.code() == Some(RESOURCE_NOT_FOUND);
+    given(
+        invented
+            || admitted
+            || unlisted_and_empty
+                && answer
+                    .listing(&TEMPLATES)
+                    .is_none_or(|all| all.items.is_empty()),
+    )
+}
+
+fn is_empty(answer: &Answer) -> bool {
+    answer.reply.json["result"]["contents"]
+        .as_array()
+        .is_some_and(Vec::is_empty)
+}
+
+fn not_found(answer: &Answer) -> Verdict {
+    missing(answer)?;
+    let code = match answer.revision {
+        STATELESS => given(!is_empty(answer)).map(|()| INVALID_PARAMS)?,
+        _ => RESOURCE_NOT_FOUND,
+    };
+    answer.expect_error(code, "a missing resource")
+}
+
+fn not_empty(answer: &Answer) -> Verdict {
+    missing(answer)?;
+    Fault::new("an error for a missing resource", "empty contents").unless(!is_empty(answer))
+}
+
+/// Everything in a result that describes or holds a resource, and its other content blocks.
+fn parts<'a>(answer: &Answer<'a>) -> Vec<&'a Value> {
+    let result = &answer.reply.json["result"];
+    let mut parts: Vec<_> = match answer.method {
+        "resources/list" => wire::items(&result["resources"]).iter().collect(),
+        "resources/read" => wire::items(&result["contents"]).iter().collect(),
+        _ => answer.blocks(),
+    };
+    for part in &mut parts {
+        *part = part.get("resource").unwrap_or(part);
+    }
+    parts
+}
+
+fn uri_valid(answer: &Answer) -> Verdict {
+    let uris = parts(answer)
+        .into_iter()
+        .filter_map(|part| part["uri"].as_str());
+    // A URI that only echoes the request is the client's.
+    let uris: Vec<_> = uris.filter(|&uri| answer.params["uri"] != uri).collect();
+    given(!uris.is_empty())?;
+    match uris.into_iter().find(|uri| !has_format("uri", uri)) {
+        Some(uri) => Fault::new("a URI as in RFC 3986", format!("{uri:?}")).found(),
+        None => HELD,
+    }
+}
+
+fn uri_checked(answer: &Answer) -> Verdict {
+    let uri = uri_read(answer)?;
+    let listed = answer
+        .listing(&RESOURCES)
+        .is_some_and(|listing| listing.find(uri).is_some());
+    given(!uri.contains(':') && !listed && !matches_anything(answer))?;
+    Fault::new(format!("an error for {uri:?}"), outcome(answer.reply))
+        .unless(answer.reply.code().is_some())
+}
+
+fn template_syntax(_: &Answer, template: &Value) -> Verdict {
+    let text = template["uriTemplate"].as_str()?;
+    Fault::new("a template as in RFC 6570", format!("{text:?}"))
+        .unless(has_format("uri-template", text))
+}
+
+fn base64(answer: &Answer) -> Verdict {
+    let encoded = parts(answer)
+        .into_iter()
+        .filter_map(|part| match part["type"].as_str() {
+            Some("image" | "audio") => part["data"].as_str(),
+            _ => part["blob"].as_str(),
+        });
+    let encoded: Vec<_> = encoded.collect();
+    given(!encoded.is_empty())?;
+    match encoded.into_iter().find(|text| !is_base64(text)) {
+        Some(text) => Fault::new("base64", format!("{text:?}")).found(),
+        None => HELD,
+    }
+}
+
+/// No variant is prescribed, so line breaks and missing padding pass.
+fn is_base64(text: &str) -> bool {
+    let text = text.replace(['\r', '\n'], "");
+    let digits = text.trim_end_matches('=');
+    text.len() - digits.len() <= 2
+        && digits.len() % 4 != 1
+        && digits
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte))
+}

@@ -1,0 +1,254 @@
+//! What came with the revision that has no handshake.
+
+use super::framing::is_meta_key;
+use super::handshake::is_invented;
+use super::{Page, Rule};
+use crate::audit::conversation::{Conversation, Exchange, Kind};
+use crate::audit::judge::{Answer, Check, Fault, HELD, Verdict, answers, given, outcome, shown};
+use crate::audit::wire::{self, *};
+
+const AN_INPUT_REQUEST: &str = "use --call on a tool that needs input from the client";
+
+pub const RULES: &[Rule] = &[
+    Rule::must("discover-implemented", Check::Answer(discover))
+        .says("`server/discover` gives the supported versions and the capabilities.")
+        .only(STATELESS)
+        .at(Page::Discover, ""),
+    Rule::must("request-meta-required", Check::Sent(meta_required))
+        .says("A request without a version or client capabilities in `_meta` gets -32602. `clientInfo` is optional.")
+        .only(STATELESS)
+        .at(Page::Basic, "_meta"),
+    Rule::must("unsupported-version-error", Check::Answer(unsupported_version))
+        .says("An unknown version gets -32022, with the supported ones and the requested one.")
+        .only(STATELESS)
+        .at(Page::Versioning, "Protocol Version Negotiation"),
+    Rule::must("no-connection-state", Check::Answer(no_state))
+        .says("A request works as the first message to a process.")
+        .only(STATELESS)
+        .at(Page::Basic, "Statelessness"),
+    Rule::must("result-type", Check::Answer(result_type))
+        .says("Every result has a known `resultType`.")
+        .only(STATELESS)
+        .at(Page::Basic, "ResultType"),
+    Rule::should("result-server-info", Check::Answer(server_info))
+        .says("Every result names the server in `_meta`.")
+        .only(STATELESS)
+        .at(Page::Basic, "_meta"),
+    Rule::must("no-server-requests", Check::Message(|_, message| {
+        Fault::new("no request from the server", message.method()).unless(!message.is_request())
+    }))
+        .says("The server sends no requests.")
+        .only(STATELESS)
+        .at(Page::Stdio, "Receiving Messages"),
+    Rule::must("missing-capability-error", Check::Answer(missing_capability))
+        .says("Error -32021 says which client capabilities are needed.")
+        .only(STATELESS)
+        .at(Page::Basic, "_meta")
+        .exercised_by(AN_INPUT_REQUEST),
+    Rule::should("modern-only-names-versions", Check::Sent(names_versions))
+        .says("A server that refuses `initialize` altogether names its versions in the error.")
+        .only(STATELESS)
+        .at(Page::Versioning, "Backward Compatibility with Initialization-Based Versions")
+        .exercised_by("audit a server that has no handshake"),
+    Rule::must("extension-id-format", Check::Answer(extension_ids))
+        .says("The id of an extension is a `_meta` key with a prefix.")
+        .only(STATELESS)
+        .at(Page::Versioning, "Extension Negotiation")
+        .with("extensions"),
+    Rule::must("cache-hints", Check::Answer(cache_hints))
+        .says("Discovery, lists and reads give `ttlMs` and `cacheScope`.")
+        .only(STATELESS)
+        .at(Page::Caching, "Cacheable Results"),
+    Rule::must("input-required-methods", Check::Answer(input_methods))
+        .says("Only `tools/call`, `resources/read` and `prompts/get` may ask for input.")
+        .only(STATELESS)
+        .at(Page::InputRequests, "Supported Requests")
+        .exercised_by(AN_INPUT_REQUEST),
+    Rule::must("input-required-shape", Check::Answer(input_shape))
+        .says("Such a result has `inputRequests` or `requestState`, and asks only what the client can do.")
+        .only(STATELESS)
+        .at(Page::InputRequests, "Basic Workflow")
+        .exercised_by(AN_INPUT_REQUEST),
+    Rule::should("exit-on-eof", Check::Process(exits))
+        .says("The process ends soon after its input does.")
+        .only(STATELESS)
+        .at(Page::Stdio, "Shutdown"),
+];
+
+fn discover(answer: &Answer) -> Verdict {
+    given(answer.method == "server/discover" && answer.request.has_sound_meta())?;
+    let result = &answer.reply.json["result"];
+    let actual = answer
+        .reply
+        .code()
+        .map_or("a result without them".into(), |_| outcome(answer.reply));
+    Fault::new("supportedVersions and capabilities", actual)
+        .unless(result["supportedVersions"].is_array() && result["capabilities"].is_object())
+}
+
+fn meta_required(_: &[Conversation], conversation: &Conversation, request: &Exchange) -> Verdict {
+    given(request.kind == Kind::Request && request.method() != "initialize")?;
+    let reply = conversation.reply(request)?;
+    let missing = if request.meta(VERSION).is_null() {
+        // A server with both eras may take this for a request from the older one.
+        given(conversation.stateless_only)?;
+        VERSION
+    } else if request.meta(CLIENT_CAPABILITIES).is_null() {
+        given(request.settled && request.meta(VERSION) == STATELESS.as_str())?;
+        CLIENT_CAPABILITIES
+    } else {
+        let blames_info = reply.json["error"].to_string().contains("clientInfo");
+        given(request.settled && request.meta(CLIENT_INFO).is_null() && blames_info)?;
+        return Fault::new("service without clientInfo", outcome(reply))
+            .about(CLIENT_INFO)
+            .found();
+    };
+    Fault::new(
+        format!("error {INVALID_PARAMS} for a request without {missing}"),
+        outcome(reply),
+    )
+    .unless(reply.code() == Some(INVALID_PARAMS))
+}
+
+fn unsupported_version(answer: &Answer) -> Verdict {
+    let asked = answer.request.meta(VERSION).as_str()?;
+    given(answer.request.meta(CLIENT_CAPABILITIES).is_object())?;
+    if answer.reply.code() != Some(UNSUPPORTED_VERSION) {
+        given(is_invented(asked))?;
+        return answer.expect_error(UNSUPPORTED_VERSION, "an unknown version");
+    }
+    let data = answer.reply.json["error"].get("data");
+    let whole = data
+        .is_some_and(|data| !items(&data["supported"]).is_empty() && data["requested"] == asked);
+    Fault::new("data.supported and data.requested", shown(data)).unless(whole)
+}
+
+fn no_state(answer: &Answer) -> Verdict {
+    let first = answer.conversation.exchanges.first()?;
+    given(first.line == answer.request.line && answer.method != "server/discover")?;
+    given(first.has_sound_meta())?;
+    if answer.reply.result().is_some() {
+        return HELD;
+    }
+    // Anything but a first page may depend on what is stored.
+    given(List::of(answer.method).is_some() && answer.params["cursor"].is_null())?;
+    let mut others = answer.all.iter().flat_map(|one| answers(answer.all, one));
+    let served = others
+        .find(|other| other.revision == STATELESS && other.result_of(answer.method).is_some())?;
+    Fault::new(
+        "the result that it gets after other requests",
+        outcome(answer.reply),
+    )
+    .see([served.request.line, served.reply.line])
+    .found()
+}
+
+fn result_type(answer: &Answer) -> Verdict {
+    let kind = answer.reply.result()?.get("resultType");
+    match kind.and_then(|kind| kind.as_str()) {
+        Some("complete" | "input_required") => return HELD,
+        Some(_) => given(answer.declares("extensions") != Some(true))?,
+        None => {}
+    }
+    Fault::new(
+        "a resultType of \"complete\" or \"input_required\"",
+        shown(kind),
+    )
+    .found()
+}
+
+fn server_info(answer: &Answer) -> Verdict {
+    let info = answer.reply.result()?["_meta"].get(SERVER_INFO);
+    Fault::new(format!("{SERVER_INFO} in _meta"), "none").unless(info.is_some())
+}
+
+fn missing_capability(answer: &Answer) -> Verdict {
+    given(answer.reply.code() == Some(MISSING_CAPABILITY))?;
+    let needed = answer.reply.json["error"]["data"].get("requiredCapabilities");
+    Fault::new("data.requiredCapabilities", shown(needed))
+        .unless(needed.is_some_and(|n| n.is_object()))
+}
+
+fn names_versions(_: &[Conversation], conversation: &Conversation, request: &Exchange) -> Verdict {
+    given(conversation.stateless_only && request.is_request("initialize"))?;
+    let error = conversation.reply(request)?.json.get("error")?;
+    Fault::new(format!("an error that names {STATELESS}"), error)
+        .unless(error.to_string().contains(STATELESS.as_str()))
+}
+
+fn extension_ids(answer: &Answer) -> Verdict {
+    let extensions =
+        answer.result_of("server/discover")?["capabilities"]["extensions"].as_object()?;
+    given(!extensions.is_empty())?;
+    match extensions
+        .keys()
+        .find(|id| !id.contains('/') || !is_meta_key(id))
+    {
+        Some(id) => Fault::new("an id such as com.example/name", format!("{id:?}")).found(),
+        None => HELD,
+    }
+}
+
+fn cache_hints(answer: &Answer) -> Verdict {
+    let cacheable = matches!(answer.method, "server/discover" | "resources/read");
+    given(cacheable || List::of(answer.method).is_some())?;
+    let result = answer.final_result()?;
+    let (ttl, scope) = (&result["ttlMs"], &result["cacheScope"]);
+    let actual = format!(
+        "ttlMs {} and cacheScope {}",
+        shown(result.get("ttlMs")),
+        shown(result.get("cacheScope"))
+    );
+    Fault::new(
+        "a ttlMs of 0 or more, and a cacheScope of public or private",
+        actual,
+    )
+    .unless(
+        wire::is_integer(ttl)
+            && ttl.as_f64() >= Some(0.0)
+            && (scope == "public" || scope == "private"),
+    )
+}
+
+fn input_methods(answer: &Answer) -> Verdict {
+    given(answer.reply.result()?["resultType"] == "input_required")?;
+    Fault::new(
+        format!("a complete result for {}", answer.method),
+        "input_required",
+    )
+    .unless(matches!(
+        answer.method,
+        "tools/call" | "resources/read" | "prompts/get"
+    ))
+}
+
+fn input_shape(answer: &Answer) -> Verdict {
+    let result = answer.reply.result()?;
+    given(result["resultType"] == "input_required")?;
+    let client = answer.request.meta(CLIENT_CAPABILITIES);
+    for (_, request) in fields(&result["inputRequests"]) {
+        let needed = request["method"].as_str().and_then(client_capability);
+        if needed.is_none_or(|capability| client[capability].is_null()) {
+            return Fault::new(
+                "only requests that the client declared support for",
+                &request["method"],
+            )
+            .found();
+        }
+    }
+    Fault::new("inputRequests or requestState", "neither")
+        .unless(result["inputRequests"].is_object() || result["requestState"].is_string())
+}
+
+pub fn exits(conversation: &Conversation) -> Verdict {
+    let closed = conversation.closed_at?;
+    let fault = Fault::new("the end of the process", "a process that went on running");
+    match (conversation.timeout_after(closed), conversation.ending) {
+        (Some(line), _) => fault.see([line]).found(),
+        // A host sends a signal when it has waited, but a transcript does not say how long.
+        (None, Some((line, crate::transcript::Ending::Signal(9 | 15)))) => {
+            fault.see([line]).unsettled_if(true).found()
+        }
+        (None, ending) => ending.and(HELD),
+    }
+}

@@ -1,0 +1,276 @@
+//! Tool definitions, and the results of calls that succeed.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{A_CALL, Page, Rule};
+use crate::audit::conversation::{Conversation, Listing};
+use crate::audit::judge::{Answer, Check, Fault, HELD, Verdict, given, outcome};
+use crate::audit::validate;
+use crate::audit::wire::{self, LAST_HANDSHAKE, METHOD_NOT_FOUND, STATELESS, TOOLS};
+use crate::mcp::Revision::{V2025_06_18, V2025_11_25};
+use crate::transcript::message;
+
+pub const RULES: &[Rule] = &[
+    Rule::must("tool-schema-valid", Check::Item(&TOOLS, schema_valid))
+        .says("A tool's schemas are valid in the dialect that they name, or else in 2020-12.")
+        .since(V2025_11_25)
+        .at(Page::Basic, "Schema Validation")
+        .with("tools"),
+    Rule::should("tool-name-format", Check::Item(&TOOLS, name_format))
+        .says("A name is 1 to 128 ASCII letters, digits, `_`, `-` and `.`.")
+        .since(V2025_11_25)
+        .at(Page::Tools, "Tool Names")
+        .with("tools"),
+    Rule::should("tool-name-unique", Check::Listing(name_unique))
+        .says("No two tools share a name.")
+        .since(V2025_11_25)
+        .at(Page::Tools, "Tool Names")
+        .with("tools"),
+    Rule::must("tool-header-annotation", Check::Item(&TOOLS, headers))
+        .says("Each `x-mcp-header` is a distinct HTTP token, on a string, integer or boolean reached through `properties` alone.")
+        .only(STATELESS)
+        .at(Page::Tools, "x-mcp-header")
+        .with("tools")
+        .exercised_by("list a tool that uses `x-mcp-header`"),
+    Rule::must("structured-output-conforms", Check::Answer(conforms))
+        .says("A tool with an `outputSchema` succeeds with `structuredContent` that fits it.")
+        .since(V2025_06_18)
+        .at(Page::Tools, "Output Schema")
+        .with("tools")
+        .exercised_by("use --call on a tool that has an output schema"),
+    Rule::should("structured-output-mirrored", Check::Answer(mirrored))
+        .says("A text block repeats `structuredContent` as JSON.")
+        .since(V2025_06_18)
+        .at(Page::Tools, "Structured Content")
+        .with("tools")
+        .exercised_by("use --call on a tool that has an output schema"),
+    Rule::should("embedded-needs-resources", Check::Answer(embedded))
+        .says("A server whose tools embed resources has the resources capability.")
+        .since(V2025_06_18)
+        .at(Page::Tools, "Embedded Resources")
+        .with("tools")
+        .exercised_by("use --call on a tool that embeds a resource"),
+    Rule::must("task-param-ignored", Check::Answer(task_ignored))
+        .says("Without the tasks capability, a call that asks for a task runs as a plain one.")
+        .only(LAST_HANDSHAKE)
+        .at(Page::Tasks, "Task Support and Handling")
+        .with("tools")
+        .exercised_by(super::arguments::A_PROBE),
+    Rule::must("task-support-enforced", Check::Answer(task_enforced))
+        .says("With that capability, a plain call to a tool that needs a task gets -32601.")
+        .only(LAST_HANDSHAKE)
+        .at(Page::Tasks, "Tool-Level Negotiation")
+        .with("tasks")
+        .exercised_by(A_CALL),
+];
+
+pub fn name(tool: &Value) -> &str {
+    tool["name"].as_str().unwrap_or("")
+}
+
+fn schema_valid(_: &Answer, tool: &Value) -> Verdict {
+    let mut verdict = None;
+    for key in ["inputSchema", "outputSchema"] {
+        match tool
+            .get(key)
+            .filter(|schema| schema.is_object())
+            .and_then(validate::schema)
+        {
+            Some(Err(why)) => {
+                let fault = Fault::new(format!("a valid {key}"), format!("an invalid one ({why})"));
+                return fault.about(name(tool)).found();
+            }
+            Some(Ok(())) => verdict = HELD,
+            None => {}
+        }
+    }
+    verdict
+}
+
+fn name_format(_: &Answer, tool: &Value) -> Verdict {
+    let name = tool["name"].as_str()?;
+    let allowed = |character: char| character.is_ascii_alphanumeric() || "_-.".contains(character);
+    Fault::new("1 to 128 of A-Z a-z 0-9 _ - .", format!("{name:?}"))
+        .unless((1..=128).contains(&name.len()) && name.chars().all(allowed))
+}
+
+fn name_unique(_: &[Conversation], _: &Conversation, listing: &Listing) -> Verdict {
+    // A list that goes round in circles repeats its names, and that is another fault.
+    given(listing.list == &TOOLS && listing.is_complete())?;
+    let mut seen = HashSet::new();
+    match listing.names().find(|&name| !seen.insert(name)) {
+        Some(name) => Fault::new("each name once", format!("{name:?} twice")).found(),
+        None => HELD,
+    }
+}
+
+/// Visits a schema and every schema in it. `direct` says that only `properties` leads there.
+pub fn walk<'a>(schema: &'a Value, direct: bool, visit: &mut impl FnMut(&'a Value, bool)) {
+    visit(schema, direct);
+    for (keyword, value) in wire::fields(schema) {
+        match keyword.as_str() {
+            "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas" => {
+                let direct = direct && keyword == "properties";
+                wire::fields(value).for_each(|(_, inner)| walk(inner, direct, visit));
+            }
+            "items" | "prefixItems" | "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then"
+            | "else" | "contains" => {
+                message::members(value)
+                    .iter()
+                    .for_each(|inner| walk(inner, false, visit));
+            }
+            "additionalProperties" if value.is_object() => walk(value, false, visit),
+            _ => {}
+        }
+    }
+}
+
+fn headers(_: &Answer, tool: &Value) -> Verdict {
+    let mut annotated = Vec::new();
+    walk(&tool["inputSchema"], true, &mut |schema, direct| {
+        annotated.extend(
+            schema
+                .get("x-mcp-header")
+                .map(|header| (header, &schema["type"], direct)),
+        );
+    });
+    given(!annotated.is_empty())?;
+    let in_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
+    let mut seen = HashSet::new();
+    for (header, kind, direct) in annotated {
+        let token = header.as_str().unwrap_or("");
+        let flaw = if token.is_empty() || !token.chars().all(in_token) {
+            "is no HTTP token"
+        } else if !seen.insert(token.to_ascii_lowercase()) {
+            "is used twice"
+        } else if !direct || matches!(kind.as_str(), Some("number" | "object" | "array" | "null")) {
+            "is on a property that cannot be a header"
+        } else {
+            continue;
+        };
+        return Fault::new("a usable x-mcp-header", format!("{header}, which {flaw}"))
+            .about(name(tool))
+            .found();
+    }
+    HELD
+}
+
+/// Nothing says whether a failure has to fit the output schema, so it is taken not to.
+fn success<'a>(answer: &Answer<'a>) -> Option<&'a Value> {
+    answer
+        .result_of("tools/call")
+        .filter(|result| result["isError"] != true)
+}
+
+fn conforms(answer: &Answer) -> Verdict {
+    let (result, tool) = (success(answer)?, answer.tool()?);
+    let schema = tool
+        .get("outputSchema")
+        .filter(|schema| schema.is_object())?;
+    let actual = match result.get("structuredContent") {
+        None => "none".into(),
+        Some(content) => match validate::instance(schema, content)? {
+            Ok(()) => return HELD,
+            Err(why) => format!("a misfit ({why})"),
+        },
+    };
+    Fault::new("structuredContent that fits the outputSchema", actual)
+        .about(name(tool))
+        .found()
+}
+
+/// Equality of JSON values, under which `1` is `1.0`.
+fn same(left: &Value, right: &Value) -> bool {
+    match (left, right) {
+        (Value::Number(left), Value::Number(right)) => left.as_f64() == right.as_f64(),
+        (Value::Array(left), Value::Array(right)) => {
+            left.len() == right.len()
+                && left
+                    .iter()
+                    .zip(right)
+                    .all(|(left, right)| same(left, right))
+        }
+        (Value::Object(left), Value::Object(right)) => {
+            let matched = |(key, left)| {
+                right
+                    .get::<String>(key)
+                    .is_some_and(|right| same(left, right))
+            };
+            left.len() == right.len() && left.iter().all(matched)
+        }
+        _ => left == right,
+    }
+}
+
+fn mirrored(answer: &Answer) -> Verdict {
+    let content = success(answer)?
+        .get("structuredContent")
+        .filter(|content| !content.is_null())?;
+    let texts = answer
+        .blocks()
+        .into_iter()
+        .filter_map(|block| block["text"].as_str());
+    let mut copies = texts.filter_map(|text| message::parse(text.as_bytes()));
+    // The specification's own example pairs an array with prose.
+    Fault::new("a text block with the JSON of structuredContent", "none")
+        .about(name(answer.params))
+        .unsettled_if(!content.is_object())
+        .unless(copies.any(|copy| same(&copy, content)))
+}
+
+fn embedded(answer: &Answer) -> Verdict {
+    given(answer.method == "tools/call")?;
+    given(
+        answer
+            .blocks()
+            .iter()
+            .any(|block| block["type"] == "resource"),
+    )?;
+    Fault::new(
+        "the resources capability",
+        "an embedded resource without it",
+    )
+    .unless(answer.declares("resources")?)
+}
+
+fn runs_tasks(answer: &Answer) -> Option<bool> {
+    given(answer.method == "tools/call")?;
+    let capabilities = answer.conversation.capabilities(answer.revision)?;
+    Some(!capabilities["tasks"]["requests"]["tools"]["call"].is_null())
+}
+
+fn task_ignored(answer: &Answer) -> Verdict {
+    given(!runs_tasks(answer)? && answer.params["task"].is_object())?;
+    if answer.final_result().is_some() {
+        return HELD;
+    }
+    // An error is the task's doing only if the same call works without it.
+    let same_but_plain = |other: &&crate::audit::conversation::Exchange| {
+        let params = other.params();
+        params["task"].is_null()
+            && ["name", "arguments"]
+                .iter()
+                .all(|&key| params[key] == answer.params[key])
+            && answer.conversation.result(other).is_some()
+    };
+    let plain = answer
+        .conversation
+        .requests("tools/call")
+        .find(same_but_plain);
+    given(answer.reply.result().is_some() || plain.is_some())?;
+    let actual = answer
+        .reply
+        .code()
+        .map_or("a task".into(), |_| outcome(answer.reply));
+    Fault::new("the result of a plain call", actual)
+        .see(plain.and_then(|plain| plain.answered_at))
+        .found()
+}
+
+fn task_enforced(answer: &Answer) -> Verdict {
+    given(runs_tasks(answer)? && answer.params["task"].is_null())?;
+    given(answer.tool()?["execution"]["taskSupport"] == "required")?;
+    answer.expect_error(METHOD_NOT_FOUND, "a plain call to a tool that needs a task")
+}

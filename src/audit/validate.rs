@@ -1,0 +1,62 @@
+//! Runs another server's JSON Schemas. They may be hostile, and no `$ref` in them is ever fetched.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use jsonschema::{Draft, ValidationError};
+use serde_json::Value;
+
+/// A few lines of schema can take for ever to evaluate.
+const PATIENCE: Duration = Duration::from_secs(5);
+const STACK: usize = 64 << 20;
+
+/// The first fault, if any. `None` means that no verdict can be had.
+pub type Validity = Option<Result<(), String>>;
+
+/// Whether `schema` is valid in its own dialect, which is 2020-12 unless it names another.
+pub fn schema(schema: &Value) -> Validity {
+    if Draft::default().detect(schema) == Draft::Unknown {
+        return None;
+    }
+    Some(jsonschema::meta::validate(schema).map_err(|error| describe(&error)))
+}
+
+/// Whether `instance` fits `schema`. A `format` is taken as a remark, as 2020-12 takes it.
+pub fn instance(schema: &Value, instance: &Value) -> Validity {
+    // A thread cannot be stopped, so at most one is ever abandoned.
+    static GAVE_UP: AtomicBool = AtomicBool::new(false);
+    if GAVE_UP.load(Ordering::Relaxed) {
+        return None;
+    }
+    let (schema, instance) = (schema.clone(), instance.clone());
+    let (sender, receiver) = mpsc::channel();
+    let work = move || {
+        let validator = jsonschema::options()
+            .should_validate_formats(false)
+            .build(&schema);
+        let verdict = validator
+            .ok()
+            .map(|validator| match validator.is_valid(&instance) {
+                true => Ok(()),
+                false => validator
+                    .validate(&instance)
+                    .map_err(|error| describe(&error)),
+            });
+        let _ = sender.send(verdict);
+    };
+    std::thread::Builder::new()
+        .stack_size(STACK)
+        .spawn(work)
+        .ok()?;
+    let verdict = receiver.recv_timeout(PATIENCE);
+    GAVE_UP.fetch_or(verdict.is_err(), Ordering::Relaxed);
+    verdict.ok()?
+}
+
+fn describe(error: &ValidationError) -> String {
+    match error.instance_path().as_str() {
+        "" => error.masked().to_string(),
+        pointer => format!("{pointer}: {}", error.masked()),
+    }
+}

@@ -1,0 +1,135 @@
+//! Names and numbers that the specification fixes.
+//!
+//! The auditor keeps its own copy, so that one mistake cannot fool both it and this crate's server.
+
+use serde_json::Value;
+
+use crate::mcp::Revision;
+
+pub const STATELESS: Revision = Revision::V2026_07_28;
+pub const LAST_HANDSHAKE: Revision = Revision::V2025_11_25;
+
+pub const PARSE_ERROR: i64 = -32700;
+pub const INVALID_REQUEST: i64 = -32600;
+pub const METHOD_NOT_FOUND: i64 = -32601;
+pub const INVALID_PARAMS: i64 = -32602;
+pub const INTERNAL_ERROR: i64 = -32603;
+pub const RESOURCE_NOT_FOUND: i64 = -32002;
+pub const MISSING_CAPABILITY: i64 = -32021;
+pub const UNSUPPORTED_VERSION: i64 = -32022;
+
+pub const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+pub const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+pub const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
+pub const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
+pub const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
+pub const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
+
+/// Part of every name that the auditor invents, so that a transcript alone shows the intent.
+pub const MADE_UP: &str = "no-such";
+
+/// From the least severe.
+pub const LOG_LEVELS: [&str; 8] = [
+    "debug",
+    "info",
+    "notice",
+    "warning",
+    "error",
+    "critical",
+    "alert",
+    "emergency",
+];
+
+/// One of the four paginated lists.
+#[derive(Debug, PartialEq, Eq)]
+pub struct List {
+    pub method: &'static str,
+    pub capability: &'static str,
+    /// The key of the items in a result.
+    pub items: &'static str,
+    /// The key that identifies an item.
+    pub name: &'static str,
+}
+
+pub const TOOLS: List = List {
+    method: "tools/list",
+    capability: "tools",
+    items: "tools",
+    name: "name",
+};
+pub const PROMPTS: List = List {
+    method: "prompts/list",
+    capability: "prompts",
+    items: "prompts",
+    name: "name",
+};
+pub const RESOURCES: List = List {
+    method: "resources/list",
+    capability: "resources",
+    items: "resources",
+    name: "uri",
+};
+pub const TEMPLATES: List = List {
+    method: "resources/templates/list",
+    capability: "resources",
+    items: "resourceTemplates",
+    name: "uriTemplate",
+};
+pub const LISTS: [&List; 4] = [&TOOLS, &PROMPTS, &RESOURCES, &TEMPLATES];
+
+impl List {
+    pub fn of(method: &str) -> Option<&'static Self> {
+        LISTS.into_iter().find(|list| list.method == method)
+    }
+
+    /// The notification that announces a change.
+    pub fn notice(&self) -> String {
+        format!("notifications/{}/list_changed", self.capability)
+    }
+
+    /// The key by which a listener asks for that notification.
+    pub fn filter(&self) -> String {
+        format!("{}ListChanged", self.capability)
+    }
+}
+
+/// The capability under which a server offers this method.
+pub fn server_capability(method: &str) -> Option<&'static str> {
+    match method {
+        "tools/list" | "tools/call" => Some("tools"),
+        "prompts/list" | "prompts/get" => Some("prompts"),
+        "resources/list"
+        | "resources/templates/list"
+        | "resources/read"
+        | "resources/subscribe"
+        | "resources/unsubscribe" => Some("resources"),
+        "completion/complete" => Some("completions"),
+        "logging/setLevel" | "notifications/message" => Some("logging"),
+        _ => None,
+    }
+}
+
+/// The capability that a client needs to be asked this.
+pub fn client_capability(method: &str) -> Option<&'static str> {
+    match method {
+        "sampling/createMessage" => Some("sampling"),
+        "roots/list" => Some("roots"),
+        "elicitation/create" => Some("elicitation"),
+        _ => None,
+    }
+}
+
+/// The items of an array, and none of anything else.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The fields of an object, and none of anything else.
+pub fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// A number without a fraction, however it is written.
+pub fn is_integer(value: &Value) -> bool {
+    value.as_f64().is_some_and(|number| number.fract() == 0.0)
+}
