@@ -8,7 +8,7 @@ use unconventional_thinking::cli::{self, Outcome};
 fn main() -> ExitCode {
     match cli::run() {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
-        Ok(Outcome::Findings | Outcome::NothingFound) => ExitCode::from(1),
+        Ok(Outcome::Findings | Outcome::NothingFound | Outcome::Declined) => ExitCode::from(1),
         Ok(Outcome::Passthrough(code)) => ExitCode::from(code),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

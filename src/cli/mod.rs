@@ -1,15 +1,31 @@
-//! The command line.
+//! The command line: a file for each group of commands, and `views` for what they show.
 
+mod browse;
+mod curate;
+mod exchange;
+mod hosts;
 mod inspect;
+mod lookup;
+mod map;
 mod settings;
+mod setup;
 pub mod terminal;
+mod think;
+mod views;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
+use serde::de::DeserializeOwned;
 
 use crate::server::{self, Session};
+use crate::thinking::Status;
+use lookup::NotFound;
 use settings::Settings;
+
+/// The binary's name, which is also the server's name in a host.
+const NAME: &str = env!("CARGO_PKG_NAME");
 
 /// How a command ended, when it met no trouble.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,15 +36,40 @@ pub enum Outcome {
     Findings,
     /// A look-up matched nothing.
     NothingFound,
+    /// The person answered no.
+    Declined,
     /// The exit code of the server that `record` stood in for.
     Passthrough(u8),
+}
+
+/// The end of a command's help. Each example is what follows the program's name.
+fn examples(lines: &[&str]) -> String {
+    let heading = terminal::BOLD.underline();
+    let lines: String = (lines.iter())
+        .map(|line| format!("\n  {NAME} {line}"))
+        .collect();
+    format!("{heading}Examples:{heading:#}{lines}")
+}
+
+/// Offers `names` for a flag, and reads the chosen one as a tool's argument is read.
+fn one_of<T>(names: &[&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }
 
 /// An MCP server that gets a language model out of its rut.
 ///
 /// With no command, it serves MCP on stdin and stdout.
+/// Exit codes: 0 fine, 1 findings or nothing found, 2 trouble.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, max_term_width = 100, after_help = examples(&[
+    "config claude-code",
+    "think \"Nobody reads our release notes\"",
+    "search --status keep",
+    "export problem_1 --format html > ideas.html",
+]))]
 struct Cli {
     #[command(flatten)]
     settings: Settings,
@@ -41,25 +82,80 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Draw provocations for a problem, to work on yourself
+    Think(think::Think),
+    /// List the problems, most recently worked on first
+    List(browse::List),
+    /// Find thoughts, newest first
+    Search(browse::Search),
+    /// Show a thought or a problem in full
+    Show(browse::Show),
+    /// Show how a problem's thoughts grew from each other
+    Tree(browse::Tree),
+    /// Mark ideas as worth trying
+    #[command(after_help = examples(&["keep thought_7 --reason \"cheap to try\""]))]
+    Keep(curate::Verdict),
+    /// Reject ideas. They stay in memory, so that they are not proposed again
+    #[command(after_help = examples(&["drop thought_8 thought_9 --reason \"no budget\""]))]
+    Drop(curate::Verdict),
+    /// Delete a thought, or a problem with its thoughts, for good
+    Forget(curate::Forget),
+    /// Write the store, or one problem, as JSON, Markdown, Mermaid or a web page
+    Export(exchange::Export),
+    /// Merge in a JSON export, or the TypeScript server's thoughts.json
+    Import(exchange::Import),
+    /// Print the store's path, and why it is that one
+    Where(setup::Where),
+    /// Print what registers this server in a host. Edits nothing
+    Config(setup::Config),
+    /// Print a shell's completion script
+    Completions(setup::Completions),
     #[command(flatten)]
     Inspect(inspect::Command),
 }
 
 /// Runs the command that the process was started with.
 pub fn run() -> anyhow::Result<Outcome> {
-    let cli = Cli::parse();
-    match cli.command {
-        None => serve(&cli.settings, !cli.no_resource_links),
-        Some(Command::Inspect(command)) => command.run(),
+    match Cli::parse().run() {
+        Err(error) if NotFound::is(&error) => {
+            terminal::note(&error.to_string());
+            Ok(Outcome::NothingFound)
+        }
+        outcome => outcome,
+    }
+}
+
+impl Cli {
+    fn run(self) -> anyhow::Result<Outcome> {
+        let settings = &self.settings;
+        let Some(command) = self.command else {
+            return serve(settings, !self.no_resource_links);
+        };
+        match command {
+            Command::Think(command) => settings.on_desk(|desk| command.run(desk)),
+            Command::List(command) => settings.on_desk(|desk| command.run(desk)),
+            Command::Search(command) => settings.on_desk(|desk| command.run(desk)),
+            Command::Show(command) => settings.on_desk(|desk| command.run(desk)),
+            Command::Tree(command) => settings.on_desk(|desk| command.run(desk)),
+            Command::Keep(command) => settings.on_desk(|desk| command.run(desk, Status::Keep)),
+            Command::Drop(command) => settings.on_desk(|desk| command.run(desk, Status::Drop)),
+            Command::Forget(command) => return settings.on_desk(|desk| command.run(desk)),
+            Command::Export(command) => settings.on_desk(|desk| command.run(desk)),
+            Command::Import(command) => settings.on_desk(|desk| command.run(desk)),
+            Command::Where(command) => command.run(settings),
+            Command::Config(command) => command.run(settings, self.no_resource_links),
+            Command::Completions(command) => command.run(),
+            Command::Inspect(command) => return command.run(),
+        }?;
+        Ok(Outcome::Fine)
     }
 }
 
 fn serve(settings: &Settings, resource_links: bool) -> anyhow::Result<Outcome> {
     if io::stdin().is_terminal() {
-        writeln!(
-            io::stderr(),
-            "Waiting for an MCP host on stdin. For the commands, see --help. Ctrl-C quits."
-        )?;
+        terminal::note(
+            "Waiting for an MCP host on stdin. For the commands, see --help. Ctrl-C quits.",
+        );
     }
     server::serve(Session::new(settings.desk()?, resource_links))?;
     Ok(Outcome::Fine)

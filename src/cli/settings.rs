@@ -5,13 +5,14 @@ use std::str::FromStr;
 
 use anyhow::Context;
 
+use super::terminal;
 use crate::thinking::{Clock, Desk, Location, Store};
 
 #[derive(clap::Args)]
 pub struct Settings {
     /// The store's folder [default: THOUGHTS_DIR, else ./.thoughts if it exists, else ~/.thoughts]
     // Not a PathBuf, since clap refuses an empty one and a host may pass just that.
-    #[arg(long, global = true, value_name = "FOLDER")]
+    #[arg(long, global = true, value_name = "FOLDER", display_order = 100)]
     dir: Option<std::ffi::OsString>,
 }
 
@@ -20,6 +21,19 @@ impl Settings {
         let flag = self.dir.as_ref().map(PathBuf::from);
         let environment = std::env::var_os("THOUGHTS_DIR").map(PathBuf::from);
         Ok(Location::choose(flag.as_deref(), environment.as_deref())?)
+    }
+
+    /// Runs a command on the store, then passes on what the store has to tell the person.
+    pub fn on_desk<T>(
+        &self,
+        command: impl FnOnce(&mut Desk) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        let mut desk = self.desk()?;
+        let outcome = command(&mut desk);
+        if let Some(notice) = desk.store.notice() {
+            terminal::note(&format!("warning: {notice}"));
+        }
+        outcome
     }
 
     pub fn desk(&self) -> anyhow::Result<Desk> {

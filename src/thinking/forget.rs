@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::error::Result;
-use super::{Id, Store, Thought, ThoughtId, Tx};
+use super::error::{Error, Result};
+use super::{Id, Store, Technique, Thought, ThoughtId, Tx};
 
 /// Stands where a quotation was.
 const GAP: &str = "[forgotten]";
@@ -22,23 +22,21 @@ pub struct Forgotten {
 }
 
 /// Deletes a thought, or a problem with all its thoughts, and rewrites the file without them.
+///
+/// What is forgotten already is [`Error::Missing`], but the file is rewritten all the same, so
+/// that a call which was cut short can be finished.
 pub fn forget(store: &mut Store, id: Id) -> Result<Forgotten> {
-    let (doomed, redacted) = store.write(|tx| {
-        let doomed = match id {
-            Id::Thought(id) => vec![tx.require_thought(id)?],
-            Id::Problem(id) => tx.thoughts_of(tx.require_problem(id)?.id)?,
-        };
-        for thought in &doomed {
-            tx.bury(thought)?;
-        }
-        if let Id::Problem(id) = id {
-            tx.delete_problem(id)?;
-        }
-        let redacted = redact(tx, &doomed)?;
-        tx.purge_index()?;
-        Ok((doomed, redacted))
+    let outcome = store.write(|tx| match tx.is_forgotten(id)? {
+        true => Ok(None),
+        false => delete(tx, id).map(Some),
     })?;
-    store.compact()?;
+    store.compact().map_err(|error| {
+        Error::Refused(format!(
+            "{id} is deleted, but unused parts of the file may still hold its words, because \
+             {error} Forget {id} again to finish."
+        ))
+    })?;
+    let (doomed, redacted) = outcome.ok_or(Error::Missing(id))?;
     Ok(Forgotten {
         thoughts: doomed.len(),
         redacted,
@@ -46,45 +44,95 @@ pub fn forget(store: &mut Store, id: Id) -> Result<Forgotten> {
     })
 }
 
-fn redact(tx: &Tx, doomed: &[Thought]) -> Result<usize> {
-    let mut sources: HashSet<ThoughtId> = doomed.iter().map(|thought| thought.id).collect();
-    let mut redacted = HashSet::new();
+/// Returns the deleted thoughts, and how many others lost a quotation.
+fn delete(tx: &Tx, id: Id) -> Result<(Vec<Thought>, usize)> {
+    let doomed = match id {
+        Id::Thought(id) => vec![tx.require_thought(id)?],
+        Id::Problem(id) => tx.thoughts_of(tx.require_problem(id)?.id)?,
+    };
+    for thought in &doomed {
+        tx.bury(thought)?;
+    }
+    if let Id::Problem(id) = id {
+        tx.delete_problem(id)?;
+    }
+    let redacted = redact(tx, &doomed)?;
+    tx.purge_index()?;
+    Ok((doomed, redacted))
+}
 
-    // Imported thoughts and ideas keep no record of what they quote, so look for the text itself.
-    for gone in doomed
-        .iter()
-        .filter(|gone| gone.content.chars().count() >= SHORTEST_QUOTATION)
-    {
+fn redact(tx: &Tx, doomed: &[Thought]) -> Result<usize> {
+    let mut redacted = HashSet::new();
+    for gone in doomed {
         for mut heir in tx.descendants(gone.id)? {
-            if heir.technique.is_none() && heir.content.contains(&gone.content) {
-                heir.content = heir.content.replace(&gone.content, GAP);
+            if heir.lose_text(&gone.content) {
                 tx.rewrite(&heir)?;
-                sources.insert(heir.id);
                 redacted.insert(heir.id);
             }
         }
     }
 
-    let is_tainted = |ids: &[ThoughtId]| ids.iter().any(|id| sources.contains(id));
-    let quoting =
-        tx.quoting(|thought| thought.quotations.iter().any(|it| is_tainted(&it.sources)))?;
-    for mut thought in quoting {
-        for quotation in thought
-            .quotations
-            .extract_if(.., |it| is_tainted(&it.sources))
-        {
-            thought.content = thought.content.replace(&quotation.text, GAP);
-        }
-        thought.target = None;
-        if let Some(gist) = thought
-            .gist
-            .as_mut()
-            .filter(|gist| is_tainted(&gist.sources))
-        {
-            (gist.subject, gist.sources) = (GAP.to_owned(), Vec::new());
-        }
+    // A quotation of an heir may show just the words that the heir has lost.
+    let mut sources = redacted.clone();
+    sources.extend(doomed.iter().map(|thought| thought.id));
+    let is_gone = |id| sources.contains(&id);
+    for mut thought in tx.quoting(|thought| thought.sources().any(is_gone))? {
+        thought.lose_quotations(is_gone);
         tx.rewrite(&thought)?;
         redacted.insert(thought.id);
     }
     Ok(redacted.len())
+}
+
+impl Tx<'_> {
+    /// Whether `id` named something here once, and never will again.
+    pub fn is_forgotten(&self, id: Id) -> Result<bool> {
+        Ok(match id {
+            Id::Thought(id) => self.thought_id_is_used(id)? && self.thought(id)?.is_none(),
+            Id::Problem(id) => self.problem_id_is_used(id)? && self.problem(id)?.is_none(),
+        })
+    }
+}
+
+impl Thought {
+    /// The thoughts that this provocation quotes.
+    pub(super) fn sources(&self) -> impl Iterator<Item = ThoughtId> {
+        (self.quotations.iter()).flat_map(|quotation| quotation.sources.iter().copied())
+    }
+
+    /// Removes an ancestor's whole `text`, and says whether it was there. Ideas and imported
+    /// thoughts keep no record of what they quote, so this is all that can be done for them.
+    pub(super) fn lose_text(&mut self, text: &str) -> bool {
+        let text = text.trim().trim_end_matches(['.', '。']);
+        if self.technique.is_some() || text.chars().count() < SHORTEST_QUOTATION {
+            return false;
+        }
+        let mut fields = vec![&mut self.content];
+        if let Some(idea) = &mut self.idea {
+            fields.push(&mut idea.mechanism);
+            fields.extend(idea.first_test.iter_mut().chain(&mut idea.reason));
+        }
+        fields.retain(|field| field.contains(text));
+        for field in &mut fields {
+            **field = field.replace(text, GAP);
+        }
+        !fields.is_empty()
+    }
+
+    /// Removes whatever this provocation took from a thought that `is_gone`.
+    pub(super) fn lose_quotations(&mut self, is_gone: impl Fn(ThoughtId) -> bool) {
+        let is_tainted = |sources: &[ThoughtId]| sources.iter().any(|&id| is_gone(id));
+        for quotation in self.quotations.extract_if(.., |it| is_tainted(&it.sources)) {
+            if !quotation.text.is_empty() {
+                self.content = self.content.replace(&quotation.text, GAP);
+            }
+            // An assumption is the problem's own. Any other target came with the quotation.
+            if self.technique != Some(Technique::Assumption) {
+                self.target = None;
+            }
+        }
+        if let Some(gist) = self.gist.as_mut().filter(|gist| is_tainted(&gist.sources)) {
+            (gist.subject, gist.sources) = (GAP.to_owned(), Vec::new());
+        }
+    }
 }

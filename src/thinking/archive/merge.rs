@@ -3,21 +3,18 @@
 //! A thought is known by its origin, not by its id. So nothing is added twice, a forgotten
 //! thought stays away, and an interrupted import can simply be run again.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
+use super::renumber::Renumbering;
 use super::{Archive, ProblemRecord};
-use crate::thinking::store::{Draw, LastIds, Tombstone};
-use crate::thinking::{
-    BranchId, Position, Problem, ProblemId, Result, Store, Thought, ThoughtId, Tx,
-};
+use crate::thinking::store::{Draw, Tombstone};
+use crate::thinking::{Id, Position, Problem, ProblemId, Result, Store, Thought, ThoughtId, Tx};
 
-/// Thoughts in one transaction. Other processes wait for no longer than one takes.
+/// Records in one transaction. Other processes wait for no longer than one takes.
 const BATCH: usize = 2_000;
 /// Lets a waiting process have the lock between batches.
 const PAUSE: Duration = Duration::from_millis(3);
-/// Numbers above this are timestamps, as the TypeScript server made them. Counting goes on below.
-const COUNTED: i64 = 1_000_000_000;
 
 /// What an import did.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -28,8 +25,10 @@ pub struct Imported {
     pub thoughts: usize,
     /// New thoughts whose id was taken, and which got another.
     pub renumbered: usize,
-    /// Thoughts that were here already, or were forgotten here.
-    pub skipped: usize,
+    /// Thoughts that were here already.
+    pub present: usize,
+    /// Thoughts that were forgotten here, and stay away.
+    pub forgotten: usize,
 }
 
 /// Adds what `store` lacks. After each batch, `progress` hears how many thoughts are done.
@@ -41,143 +40,164 @@ pub fn import(
     if archive.is_empty() {
         return Ok(Imported::default());
     }
-    let mut merge = store.write(|tx| Merge::begin(tx, archive))?;
-    for batch in archive.thoughts.chunks(BATCH) {
-        std::thread::sleep(PAUSE);
-        store.amend(|tx| batch.iter().try_for_each(|thought| merge.add(tx, thought)))?;
-        progress(merge.done.thoughts + merge.done.skipped);
+    let mut merge = Merge::of(archive);
+    store.write(|tx| tx.reserve_ids(Renumbering::reserved_by(archive)))?;
+    // Tombstones go first, so that a link to one is settled before it is stored.
+    for batch in archive.forgotten.chunks(BATCH) {
+        merge.commit(store, batch, Merge::add_tombstone)?;
     }
-    store.amend(|tx| merge.finish(tx))?;
+    let mut done = 0;
+    for batch in archive.thoughts.chunks(BATCH) {
+        merge.commit(store, batch, Merge::add_thought)?;
+        done += batch.len();
+        progress(done);
+    }
+    for batch in archive.problems.chunks(BATCH) {
+        merge.commit(store, batch, Merge::add_problem)?;
+    }
     Ok(merge.done)
 }
 
-/// Maps the archive's ids to this store's.
+/// The state of one import. Every key is an id of the archive.
 struct Merge<'a> {
-    archive: &'a Archive,
+    ids: Renumbering<'a>,
     records: HashMap<ProblemId, &'a ProblemRecord>,
-    /// The origin of each thought in the archive, forgotten ones included.
-    members: HashMap<ThoughtId, &'a str>,
-    problems: HashMap<ProblemId, Problem>,
-    thoughts: HashMap<ThoughtId, ThoughtId>,
-    branches: HashMap<BranchId, BranchId>,
+    /// The problems that have thoughts, or had.
+    peopled: HashSet<ProblemId>,
+    /// The id here of each problem that is merged.
+    problems: HashMap<ProblemId, ProblemId>,
+    /// Thoughts that were stored before their turn.
+    early: HashSet<ThoughtId>,
+    /// For each thought at or below one that was forgotten here, the text of the nearest such.
+    unwanted: HashMap<ThoughtId, &'a str>,
+    /// Thoughts that hold such a text, and so must not be quoted either.
+    tainted: HashSet<ThoughtId>,
     last: Position,
     done: Imported,
 }
 
 impl<'a> Merge<'a> {
-    fn begin(tx: &Tx, archive: &'a Archive) -> Result<Self> {
-        let living = archive
-            .thoughts
-            .iter()
-            .map(|it| (it.id, it.branch_id, it.origin.as_str()));
-        let dead = archive
-            .forgotten
-            .iter()
-            .map(|it| (it.id, it.branch_id, it.origin.as_str()));
-        let members = living.chain(dead);
-        // Renumbering must not take an id that a later record, or a dangling link, names.
-        let parents = archive
-            .thoughts
-            .iter()
-            .filter_map(|thought| Some(thought.parent?.0));
-        tx.reserve_ids(LastIds {
-            thought: highest(
-                members.clone().map(|(id, ..)| id.0).chain(parents),
-                archive.last_ids.thought,
-            ),
-            problem: highest(
-                archive.problems.iter().map(|it| it.problem.id.0),
-                archive.last_ids.problem,
-            ),
-            branch: highest(
-                members.clone().map(|(_, branch, _)| branch.0),
-                archive.last_ids.branch,
-            ),
-        })?;
-        Ok(Self {
-            archive,
-            records: archive
-                .problems
-                .iter()
+    fn of(archive: &'a Archive) -> Self {
+        let of_thoughts = archive.thoughts.iter().map(|thought| thought.problem_id);
+        let of_stones = archive.forgotten.iter().map(|stone| stone.problem_id);
+        Self {
+            ids: Renumbering::of(archive),
+            records: (archive.problems.iter())
                 .map(|record| (record.problem.id, record))
                 .collect(),
-            members: members.map(|(id, _, origin)| (id, origin)).collect(),
+            peopled: of_thoughts.chain(of_stones).collect(),
             problems: HashMap::new(),
-            thoughts: HashMap::new(),
-            branches: HashMap::from([(BranchId::MAIN, BranchId::MAIN)]),
+            early: HashSet::new(),
+            unwanted: HashMap::new(),
+            tainted: HashSet::new(),
             last: Position(0),
             done: Imported::default(),
+        }
+    }
+
+    fn commit<T>(
+        &mut self,
+        store: &mut Store,
+        batch: &'a [T],
+        add: fn(&mut Self, &Tx, &'a T) -> Result<()>,
+    ) -> Result<()> {
+        std::thread::sleep(PAUSE);
+        store.amend(|tx| batch.iter().try_for_each(|record| add(self, tx, record)))
+    }
+
+    fn add_tombstone(&mut self, tx: &Tx, stone: &Tombstone) -> Result<()> {
+        if tx.place_of(&stone.origin)?.is_some() {
+            return Ok(());
+        }
+        let problem_id = match self.problem(tx, stone.problem_id)? {
+            Some(problem) => problem.id,
+            None => self.ids.forgotten_problem(tx, stone.problem_id)?,
+        };
+        tx.add_tombstone(&Tombstone {
+            id: self.ids.thought(tx, stone.id)?,
+            origin: stone.origin.clone(),
+            problem_id,
+            branch_id: self.ids.branch(tx, stone.branch_id)?,
         })
     }
 
-    fn add(&mut self, tx: &Tx, foreign: &Thought) -> Result<()> {
-        if let Some(here) = tx.place_of(&foreign.origin)? {
-            self.thoughts.insert(foreign.id, here.id);
-            self.branches
-                .entry(foreign.branch_id)
-                .or_insert(here.branch_id);
-            self.done.skipped += 1;
-            return Ok(());
+    fn add_thought(&mut self, tx: &Tx, foreign: &'a Thought) -> Result<()> {
+        match tx.place_of(&foreign.origin)? {
+            Some(here) if tx.is_forgotten(Id::Thought(here.id))? => {
+                self.unwanted.insert(foreign.id, &foreign.content);
+                self.done.forgotten += 1;
+            }
+            Some(_) => {
+                self.without_unwanted_text(foreign);
+                self.done.present += usize::from(!self.early.contains(&foreign.id));
+            }
+            None => {
+                self.last = self.insert(tx, foreign, self.last)?;
+                // Another run would give a later thought another number, so a thought that has
+                // been linked to under a new one commits together with the link.
+                while let Some(promised) = self.ids.next_promised() {
+                    if tx.place_of(&promised.origin)?.is_none() {
+                        self.insert(tx, promised, Position(0))?;
+                        self.early.insert(promised.id);
+                    }
+                }
+            }
         }
-        let mut thought = foreign.clone();
-        thought.id = self.thought_id(tx, foreign.id)?;
-        thought.branch_id = self.branch_id(tx, foreign.branch_id)?;
-        thought.parent = foreign
-            .parent
-            .map(|parent| self.link(tx, parent))
-            .transpose()?
-            .flatten();
-        let quoted = thought
-            .quotations
-            .iter_mut()
-            .map(|quotation| &mut quotation.sources);
-        for sources in quoted.chain(thought.gist.as_mut().map(|gist| &mut gist.sources)) {
-            *sources = sources
-                .iter()
-                .filter_map(|&id| self.link(tx, id).transpose())
-                .collect::<Result<_>>()?;
-        }
-        let Some(problem) = self.problem(tx, foreign.problem_id)? else {
-            return Ok(());
-        };
-        thought.problem_id = problem.id;
-        self.last = tx.insert_after(self.last, &thought, &problem)?;
-        self.done.thoughts += 1;
-        self.done.renumbered += usize::from(thought.id != foreign.id);
         Ok(())
     }
 
-    /// Brings in what no new thought brought with it: frames, empty problems and tombstones.
-    fn finish(&mut self, tx: &Tx) -> Result<()> {
-        let archive = self.archive;
-        let peopled: std::collections::HashSet<_> =
-            archive.thoughts.iter().map(|it| it.problem_id).collect();
-        for ProblemRecord { problem, .. } in &archive.problems {
-            // A problem that is not here although its thoughts are known was forgotten.
-            if !peopled.contains(&problem.id) || tx.problem_with_text(&problem.text)?.is_some() {
-                self.problem(tx, problem.id)?;
+    /// A new thought may quote one that was forgotten here, and must not bring its words back.
+    fn without_unwanted_text(&mut self, foreign: &Thought) -> Thought {
+        let mut thought = foreign.clone();
+        if let Some(&text) = foreign.parent.and_then(|id| self.unwanted.get(&id)) {
+            self.unwanted.insert(foreign.id, text);
+            if thought.lose_text(text) {
+                self.tainted.insert(foreign.id);
             }
         }
-        for stone in &archive.forgotten {
-            if tx.place_of(&stone.origin)?.is_none() {
-                tx.add_tombstone(&Tombstone {
-                    id: self.thought_id(tx, stone.id)?,
-                    origin: stone.origin.clone(),
-                    problem_id: self
-                        .problems
-                        .get(&stone.problem_id)
-                        .map_or(stone.problem_id, |it| it.id),
-                    branch_id: self.branch_id(tx, stone.branch_id)?,
-                })?;
+        thought
+    }
+
+    fn insert(&mut self, tx: &Tx, foreign: &Thought, after: Position) -> Result<Position> {
+        let Some(problem) = self.problem(tx, foreign.problem_id)? else {
+            return Ok(after);
+        };
+        let mut thought = self.without_unwanted_text(foreign);
+        thought.lose_quotations(|id| self.tainted.contains(&id));
+        thought.problem_id = problem.id;
+        self.ids.apply(tx, &mut thought)?;
+
+        let mut gone = HashSet::new();
+        for source in thought.sources() {
+            if tx.is_forgotten(Id::Thought(source))? {
+                gone.insert(source);
             }
+        }
+        thought.lose_quotations(|id| gone.contains(&id));
+
+        self.done.thoughts += 1;
+        self.done.renumbered += usize::from(thought.id != foreign.id);
+        tx.insert_after(after, &thought, &problem)
+    }
+
+    /// Brings in what no new thought brought with it: a frame, draws, or an empty problem.
+    fn add_problem(&mut self, tx: &Tx, record: &ProblemRecord) -> Result<()> {
+        let Problem { id, text, .. } = &record.problem;
+        // A problem that is not here although its thoughts are known was forgotten.
+        if !self.peopled.contains(id) || tx.problem_with_text(text)?.is_some() {
+            self.problem(tx, *id)?;
         }
         Ok(())
     }
 
     /// The problem with the same text, with the archive's frame and draws added, or a new one.
+    /// `None` if the archive has only tombstones of it.
     fn problem(&mut self, tx: &Tx, foreign: ProblemId) -> Result<Option<Problem>> {
-        if let Some(problem) = self.problems.get(&foreign) {
-            return Ok(Some(problem.clone()));
+        // Looked up each time, since another process may forget it between two batches.
+        if let Some(&id) = self.problems.get(&foreign)
+            && let Some(problem) = tx.problem(id)?
+        {
+            return Ok(Some(problem));
         }
         let Some(record) = self.records.get(&foreign) else {
             return Ok(None);
@@ -188,13 +208,8 @@ impl<'a> Merge<'a> {
             }
             here
         } else {
-            let id = if tx.problem_id_is_used(foreign)? {
-                tx.new_problem_id()?
-            } else {
-                foreign
-            };
             let problem = Problem {
-                id,
+                id: Renumbering::free_problem(tx, foreign)?,
                 ..record.problem.clone()
             };
             tx.insert_problem(&problem)?;
@@ -204,60 +219,7 @@ impl<'a> Merge<'a> {
         for Draw(deck, card, turn) in &record.draws {
             tx.mark_drawn(problem.id, deck, card, *turn)?;
         }
-        self.problems.insert(foreign, problem.clone());
+        self.problems.insert(foreign, problem.id);
         Ok(Some(problem))
     }
-
-    /// The id here of a thought of the archive, whether it has been added yet or not.
-    fn thought_id(&mut self, tx: &Tx, foreign: ThoughtId) -> Result<ThoughtId> {
-        if let Some(&id) = self.thoughts.get(&foreign) {
-            return Ok(id);
-        }
-        let here = self
-            .members
-            .get(&foreign)
-            .map(|origin| tx.place_of(origin))
-            .transpose()?;
-        let id = match here.flatten() {
-            Some(here) => here.id,
-            None if foreign.0 < 0 || tx.thought_id_is_used(foreign)? => tx.new_thought_id()?,
-            None => foreign,
-        };
-        self.thoughts.insert(foreign, id);
-        Ok(id)
-    }
-
-    /// Where a link points here. One that leaves the archive is cut if it would hit a stranger.
-    fn link(&mut self, tx: &Tx, foreign: ThoughtId) -> Result<Option<ThoughtId>> {
-        if self.members.contains_key(&foreign) {
-            return self.thought_id(tx, foreign).map(Some);
-        }
-        let is_timestamp = foreign.0 > COUNTED;
-        Ok((is_timestamp || foreign.0 > 0 && !tx.thought_id_is_used(foreign)?).then_some(foreign))
-    }
-
-    fn branch_id(&mut self, tx: &Tx, foreign: BranchId) -> Result<BranchId> {
-        if let Some(&id) = self.branches.get(&foreign) {
-            return Ok(id);
-        }
-        // Had the branch been here, its older thoughts would have mapped it as they were skipped.
-        let is_taken = foreign.0 < 0 || tx.branch_id_is_used(foreign)?;
-        let id = if is_taken {
-            tx.new_branch_id()?
-        } else {
-            foreign
-        };
-        self.branches.insert(foreign, id);
-        Ok(id)
-    }
-}
-
-fn highest(numbers: impl Iterator<Item = i64>, declared: u32) -> u32 {
-    let counted = numbers
-        .chain([declared.into()])
-        .filter(|&number| number <= COUNTED);
-    counted
-        .max()
-        .and_then(|number| number.try_into().ok())
-        .unwrap_or(0)
 }

@@ -2,6 +2,7 @@
 
 mod merge;
 mod original;
+mod renumber;
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
@@ -14,7 +15,7 @@ pub use merge::{Imported, import};
 
 use super::error::{Error, Result, refuse};
 use super::store::{Draw, LastIds, Tombstone};
-use super::{Problem, ProblemId, Thought, Tx, limits};
+use super::{Problem, ProblemId, Thought, ThoughtId, Tx, limits};
 
 const FORMAT: &str = "unconventional-thinking";
 const VERSION: u32 = 1;
@@ -47,8 +48,8 @@ struct Outline<'a> {
     problems: Vec<&'a RawValue>,
     #[serde(borrow)]
     thoughts: Vec<&'a RawValue>,
-    #[serde(default)]
-    forgotten: Vec<Tombstone>,
+    #[serde(default, borrow)]
+    forgotten: Vec<&'a RawValue>,
 }
 
 impl Archive {
@@ -119,6 +120,10 @@ impl Archive {
         }
         let text = crate::json::mend_surrogates(&text);
         let source = Source(&text);
+        if !text.trim_start().starts_with('{') {
+            let cause = "this is neither a JSON export nor a thoughts.json: both start with `{`";
+            return Err(source.fault(text.trim_start(), cause.to_owned()));
+        }
         let fields: BTreeMap<String, &RawValue> = source.read(&text)?;
         let (Some(format), Some(version)) = (fields.get("format"), fields.get("version")) else {
             return original::parse(source, fields);
@@ -149,8 +154,16 @@ impl Archive {
                 false => refuse(format!("{} occurs twice", record.problem.id)),
             }
         })?;
-        let mut ids: HashSet<_> = outline.forgotten.iter().map(|stone| stone.id).collect();
-        let mut origins = HashSet::new();
+        let (mut ids, mut origins) = (HashSet::new(), HashSet::new());
+        let mut check_unique = |id: ThoughtId, origin: &str| {
+            if !ids.insert(id) {
+                return refuse(format!("{id} occurs twice"));
+            }
+            match origins.insert(origin.to_owned()) {
+                true => Ok(()),
+                false => refuse(format!("{id} has the origin of another thought")),
+            }
+        };
         let thoughts = source.records(&outline.thoughts, |thought: &mut Thought| {
             if thought.origin.is_empty() {
                 thought.origin = Thought::origin_of(
@@ -159,9 +172,7 @@ impl Archive {
                     &thought.content,
                 );
             }
-            if !ids.insert(thought.id) || !origins.insert(thought.origin.clone()) {
-                return refuse(format!("{} or its origin occurs twice", thought.id));
-            }
+            check_unique(thought.id, &thought.origin)?;
             if !problem_ids.contains(&thought.problem_id) {
                 return refuse(format!("{} is not among the problems", thought.problem_id));
             }
@@ -172,11 +183,14 @@ impl Archive {
             )?;
             thought.idea.as_ref().map_or(Ok(()), super::Idea::check)
         })?;
+        let forgotten = source.records(&outline.forgotten, |stone: &mut Tombstone| {
+            check_unique(stone.id, &stone.origin)
+        })?;
         Ok(Self {
             last_ids: outline.last_ids,
             problems,
             thoughts,
-            forgotten: outline.forgotten,
+            forgotten,
         })
     }
 }

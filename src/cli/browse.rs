@@ -1,0 +1,200 @@
+//! `list`, `search`, `show` and `tree`: the commands that only look.
+
+use anyhow::ensure;
+use serde_json::{Value, json};
+
+use super::lookup::{self, NotFound};
+use super::map::Map;
+use super::terminal::{self, print_json};
+use super::views::{Family, Screen, json};
+use super::{examples, one_of};
+use crate::server::ThoughtView;
+use crate::thinking::{self, BranchId, Desk, Filter, Id, Kind, Status, ThoughtId, Tx};
+
+#[derive(clap::Args)]
+#[command(after_help = examples(&["list", "list --json | jq -r '.problems[].id'"]))]
+pub struct List {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl List {
+    pub fn run(self, desk: &mut Desk) -> anyhow::Result<()> {
+        let summaries = desk.store.read(lookup::problems)?;
+        if self.json {
+            let problems: Vec<_> = summaries.iter().map(json::summary).collect();
+            print_json(&json!({ "problems": problems }))?;
+        }
+        ensure!(!summaries.is_empty(), NotFound::empty_store());
+        if !self.json {
+            let mut screen = Screen::new(desk.clock.now());
+            screen.problems(&summaries);
+            screen.print()?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = examples(&[
+    "search waiting room",
+    "search --status keep --since \"2 weeks\"",
+    "search --problem problem_1 --rebellion --json",
+]))]
+pub struct Search {
+    /// Plain words. Each must occur in the thought, its mechanism or its problem
+    words: Vec<String>,
+    /// Only this problem, by its id or its text
+    #[arg(short, long)]
+    problem: Option<String>,
+    /// Only this branch, such as branch_2 or main
+    #[arg(short, long, value_name = "ID")]
+    branch: Option<BranchId>,
+    /// Only this kind
+    #[arg(short, long, value_parser = one_of::<Kind>(&["provocation", "idea"]))]
+    kind: Option<Kind>,
+    /// Only ideas with this verdict
+    #[arg(short, long, value_parser = one_of::<Status>(&["open", "keep", "drop"]))]
+    status: Option<Status>,
+    /// Only thoughts that oppose something; with =false, only the others
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_name = "BOOL", hide_possible_values = true)]
+    rebellion: Option<bool>,
+    /// Only thoughts that break an assumption; with =false, only the others
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_name = "BOOL", hide_possible_values = true)]
+    challenges_assumption: Option<bool>,
+    /// Only from this time on: a span (3d, "2 weeks"), a date or a time
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+    /// At most this many
+    #[arg(short = 'n', long, default_value_t = 20, value_name = "N")]
+    limit: usize,
+    /// Every match, however many
+    #[arg(short, long, conflicts_with = "limit")]
+    all: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Search {
+    pub fn run(self, desk: &mut Desk) -> anyhow::Result<()> {
+        let now = desk.clock.now();
+        let query = self.words.join(" ");
+        let mut filter = Filter {
+            query: (!query.trim().is_empty()).then_some(query),
+            problem: None,
+            branch: self.branch,
+            is_rebellion: self.rebellion,
+            challenges_assumption: self.challenges_assumption,
+            kind: self.kind,
+            status: self.status,
+            since: self.since.map(|since| now.since(&since)).transpose()?,
+        };
+        let limit = if self.all { usize::MAX } else { self.limit };
+        let (thoughts, total, in_full, is_blank) = desk.store.read(|tx| {
+            if let Some(named) = &self.problem {
+                filter.problem = Some(lookup::problem(tx, named)?.id);
+            }
+            let thoughts = tx.search(&filter, None, limit)?.thoughts;
+            let in_full = self.json.then(|| json::thoughts(tx, &thoughts));
+            let is_blank = tx.newest_problems(None, 1)?.is_empty();
+            anyhow::Ok((thoughts, tx.total(&filter)?, in_full.transpose()?, is_blank))
+        })?;
+
+        if let Some(in_full) = in_full {
+            print_json(&json!({ "count": thoughts.len(), "total": total, "thoughts": in_full }))?;
+        } else {
+            let mut screen = Screen::new(now);
+            screen.matches(&thoughts);
+            screen.print()?;
+        }
+        ensure!(!is_blank, NotFound::empty_store());
+        ensure!(total > 0, NotFound("No thought matches.".to_owned()));
+        if total > thoughts.len() as u64 {
+            terminal::note(&format!(
+                "The newest {} of {total} matches. For more, use --limit or --all.",
+                thoughts.len()
+            ));
+        }
+        Ok(())
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = examples(&["show thought_7", "show problem_1 --json"]))]
+pub struct Show {
+    /// A thought's or a problem's id, or its URI
+    id: Id,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Show {
+    pub fn run(self, desk: &mut Desk) -> anyhow::Result<()> {
+        match self.id {
+            Id::Thought(id) => self.thought(desk, id),
+            Id::Problem(id) => self.problem(desk, &id.to_string()),
+        }
+    }
+
+    fn thought(self, desk: &mut Desk, id: ThoughtId) -> anyhow::Result<()> {
+        if self.json {
+            let view = (desk.store)
+                .read(|tx| anyhow::Ok(ThoughtView::of(tx, lookup::thought(tx, id)?)?))?;
+            return Ok(print_json(&view)?);
+        }
+        let family =
+            (desk.store).read(|tx| anyhow::Ok(Family::of(tx, lookup::thought(tx, id)?)?))?;
+        let mut screen = Screen::new(desk.clock.now());
+        screen.thought(&family);
+        Ok(screen.print()?)
+    }
+
+    fn problem(self, desk: &mut Desk, named: &str) -> anyhow::Result<()> {
+        match self.json {
+            true => print_map_as_json(desk, named, json::problem),
+            false => print_map(desk, named, Screen::problem),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = examples(&["tree problem_1", "tree \"Nobody reads our release notes\""]))]
+pub struct Tree {
+    /// The problem's id, or its text
+    #[arg(required = true)]
+    problem: Vec<String>,
+    /// Print JSON: a flat list in the order of the tree, each thought with its depth
+    #[arg(long)]
+    json: bool,
+}
+
+impl Tree {
+    pub fn run(self, desk: &mut Desk) -> anyhow::Result<()> {
+        let named = self.problem.join(" ");
+        match self.json {
+            true => print_map_as_json(desk, &named, json::tree),
+            false => print_map(desk, &named, Screen::tree),
+        }
+    }
+}
+
+fn print_map(desk: &mut Desk, named: &str, view: fn(&mut Screen, &Map)) -> anyhow::Result<()> {
+    let map = desk.store.read(|tx| lookup::map(tx, named))?;
+    let mut screen = Screen::new(desk.clock.now());
+    view(&mut screen, &map);
+    Ok(screen.print()?)
+}
+
+fn print_map_as_json(
+    desk: &mut Desk,
+    named: &str,
+    view: fn(&Tx, &Map) -> thinking::Result<Value>,
+) -> anyhow::Result<()> {
+    let value = (desk.store).read(|tx| anyhow::Ok(view(tx, &lookup::map(tx, named)?)?))?;
+    Ok(print_json(&value)?)
+}

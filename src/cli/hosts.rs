@@ -1,0 +1,115 @@
+//! How each host is told about a server.
+
+use serde_json::json;
+
+use super::NAME;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Host {
+    ClaudeDesktop,
+    ClaudeCode,
+    Codex,
+    Gemini,
+    Cursor,
+    Vscode,
+    Zed,
+    Cline,
+}
+
+pub struct Registration {
+    /// What to do with the snippet.
+    pub instruction: String,
+    /// A command, or JSON for a settings file.
+    pub snippet: String,
+    pub afterwards: String,
+}
+
+const FIRST_STEP: &str = "Then restart the host, and ask for unconventional ideas on a problem.";
+
+const CLAUDE_DESKTOP: &str = if cfg!(windows) {
+    r"%APPDATA%\Claude\claude_desktop_config.json"
+} else if cfg!(target_os = "macos") {
+    "~/Library/Application Support/Claude/claude_desktop_config.json"
+} else {
+    r"claude_desktop_config.json (in ~/Library/Application Support/Claude/ on macOS, in %APPDATA%\Claude\ on Windows)"
+};
+
+impl Host {
+    pub fn registration(self, program: &str, args: &[&str]) -> anyhow::Result<Registration> {
+        let in_file = |file: &str, section: &str| Registration {
+            instruction: format!("Add this to {file}, beside any servers that are there:"),
+            snippet: format!(
+                "{:#}",
+                json!({ section: { NAME: { "command": program, "args": args } } })
+            ),
+            afterwards: FIRST_STEP.to_owned(),
+        };
+        let by_command = |start: &str, words: &[&str]| {
+            anyhow::Ok(Registration {
+                instruction: "Run this:".to_owned(),
+                snippet: format!("{start} {}", quoted(&[words, args].concat())?),
+                afterwards: FIRST_STEP.to_owned(),
+            })
+        };
+        Ok(match self {
+            Self::ClaudeDesktop => in_file(CLAUDE_DESKTOP, "mcpServers"),
+            Self::Cursor => in_file("~/.cursor/mcp.json", "mcpServers"),
+            Self::Vscode => in_file("your project's .vscode/mcp.json", "servers"),
+            Self::Zed => in_file("~/.config/zed/settings.json", "context_servers"),
+            Self::Cline => in_file(
+                "~/.cline/data/settings/cline_mcp_settings.json",
+                "mcpServers",
+            ),
+            Self::ClaudeCode => by_command("claude mcp add -s user", &[NAME, "--", program])?,
+            // Its `--` stands after the program, and only before flags.
+            Self::Gemini => match args {
+                [] => by_command("gemini mcp add -s user", &[NAME, program])?,
+                _ => by_command("gemini mcp add -s user", &[NAME, program, "--"])?,
+            },
+            Self::Codex => Registration {
+                // A JSON string or list is a TOML one too.
+                afterwards: format!(
+                    "Or add this to ~/.codex/config.toml:\n\n[mcp_servers.{NAME}]\ncommand = {}\nargs = {}\n\n{FIRST_STEP}",
+                    json!(program),
+                    json!(args)
+                ),
+                ..by_command("codex mcp add", &[NAME, "--", program])?
+            },
+        })
+    }
+}
+
+/// The words of a command, for this platform's shells.
+fn quoted(words: &[&str]) -> anyhow::Result<String> {
+    match cfg!(windows) {
+        true => Ok(quoted_for_windows(words)),
+        false => Ok(shlex::try_join(words.iter().copied())?),
+    }
+}
+
+/// Double quotes suit cmd and PowerShell, and no path there can hold one. A backslash is plain,
+/// except that one at the end would escape the closing quote.
+fn quoted_for_windows(words: &[&str]) -> String {
+    let quote = |word: &&str| match word {
+        _ if word
+            .chars()
+            .all(|it| it.is_ascii_alphanumeric() || it == '-') =>
+        {
+            word.to_string()
+        }
+        _ if word.ends_with('\\') => format!("\"{word}.\""),
+        _ => format!("\"{word}\""),
+    };
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_windows_path_keeps_its_spaces_and_backslashes() {
+        assert_eq!(
+            super::quoted_for_windows(&[r"C:\Program Files\R&D\ut.exe", "--dir", r"D:\"]),
+            r#""C:\Program Files\R&D\ut.exe" --dir "D:\.""#
+        );
+    }
+}

@@ -1,0 +1,76 @@
+//! Finding what a person named, and saying what to do when it is not there.
+
+use super::NAME;
+use super::map::Map;
+use crate::thinking::text::excerpt;
+use crate::thinking::{self, Error, Id, Problem, Summary, Thought, ThoughtId, Tx};
+
+/// No trouble, but nothing to show either. It ends the command with exit code 1.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NotFound(pub String);
+
+impl NotFound {
+    pub fn is(error: &anyhow::Error) -> bool {
+        error.is::<Self>() || matches!(error.downcast_ref(), Some(Error::Missing(_)))
+    }
+
+    pub fn empty_store() -> Self {
+        Self(format!(
+            "Nothing is stored yet.\n\n  \
+             {NAME} config HOST       connect it to your model\n  \
+             {NAME} think \"PROBLEM\"   draw provocations yourself\n  \
+             {NAME} where             see which store this is"
+        ))
+    }
+
+    fn id(tx: &Tx, id: Id) -> thinking::Result<Self> {
+        Ok(Self(match id {
+            _ if tx.is_forgotten(id)? => format!("{id} was forgotten."),
+            Id::Thought(_) => format!("{id} does not exist. `{NAME} search` finds thoughts."),
+            Id::Problem(_) => format!("{id} does not exist. `{NAME} list` shows the problems."),
+        }))
+    }
+}
+
+pub fn thought(tx: &Tx, id: ThoughtId) -> anyhow::Result<Thought> {
+    match tx.thought(id)? {
+        Some(thought) => Ok(thought),
+        None => Err(NotFound::id(tx, Id::Thought(id))?.into()),
+    }
+}
+
+/// The problem that has this id or this text.
+pub fn problem(tx: &Tx, named: &str) -> anyhow::Result<Problem> {
+    let absent = match named.parse() {
+        Ok(Id::Thought(id)) => {
+            let problem = thought(tx, id)?.problem_id;
+            anyhow::bail!("{id} is a thought. Its problem is {problem}.");
+        }
+        Ok(Id::Problem(id)) => match tx.problem(id)? {
+            Some(problem) => return Ok(problem),
+            None => NotFound::id(tx, Id::Problem(id))?,
+        },
+        Err(_) => match tx.find_problem(named)? {
+            Some(problem) => return Ok(problem),
+            None => NotFound(format!(
+                "No problem has the text “{}”. `{NAME} list` shows their ids.",
+                excerpt(named, 60)
+            )),
+        },
+    };
+    Err(absent.into())
+}
+
+pub fn map(tx: &Tx, named: &str) -> anyhow::Result<Map> {
+    Ok(Map::of(tx, problem(tx, named)?)?)
+}
+
+/// Every problem, most recently worked on first.
+pub fn problems(tx: &Tx) -> thinking::Result<Vec<Summary>> {
+    let mut summaries = (tx.newest_problems(None, usize::MAX)?.into_iter())
+        .map(|problem| tx.summary(problem))
+        .collect::<thinking::Result<Vec<_>>>()?;
+    summaries.sort_by_key(|summary| std::cmp::Reverse(summary.updated));
+    Ok(summaries)
+}

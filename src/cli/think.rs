@@ -1,0 +1,106 @@
+//! `think`.
+
+use anyhow::anyhow;
+use serde_json::json;
+
+use super::views::{self, Screen};
+use super::{examples, lookup, one_of, terminal};
+use crate::thinking::{self, Desk, Error, Frame, Provoke, Technique, ThoughtId, limits};
+
+const FAMILIES: [&str; 6] = [
+    "analogy",
+    "viewpoint",
+    "constraint",
+    "assumption",
+    "denial",
+    "crossover",
+];
+
+#[derive(clap::Args)]
+#[command(after_help = examples(&[
+    "think \"Nobody reads our release notes\"",
+    "think problem_1 -n 5 --assumption \"Notes are written after the release\"",
+    "think --parent thought_2 --rebellion",
+]))]
+pub struct Think {
+    /// The problem in your own words, or its id
+    #[arg(required_unless_present = "parent")]
+    problem: Vec<String>,
+    /// How many provocations, up to 20
+    #[arg(short = 'n', long, default_value_t = 3, value_name = "N")]
+    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::from(1..=limits::DRAW as u64))]
+    count: usize,
+    /// Draw from one family only
+    #[arg(short, long, value_parser = one_of::<Technique>(&FAMILIES), value_name = "FAMILY")]
+    technique: Option<Technique>,
+    /// Draw only provocations that oppose something
+    #[arg(long)]
+    rebellion: bool,
+    /// A thought to build on, or to rebel against
+    #[arg(long, value_name = "ID")]
+    parent: Option<ThoughtId>,
+    /// Something that everyone takes for granted, to be broken. Repeatable
+    #[arg(long = "assumption", value_name = "TEXT")]
+    assumptions: Vec<String>,
+    /// An answer that anyone would give, to be banned. Repeatable
+    #[arg(long, value_name = "TEXT")]
+    obvious: Vec<String>,
+    /// A real limit that an idea must keep. Repeatable
+    #[arg(long = "constraint", value_name = "TEXT")]
+    constraints: Vec<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Think {
+    pub fn run(self, desk: &mut Desk) -> anyhow::Result<()> {
+        let now = desk.clock.now();
+        let mut request = Provoke {
+            problem: self.problem.join(" "),
+            parent: self.parent,
+            force_rebellion: self.rebellion,
+            frame: Frame {
+                assumptions: self.assumptions,
+                obvious: self.obvious,
+                constraints: self.constraints,
+            },
+            count: self.count,
+            technique: self.technique,
+        };
+        let (problem, thoughts, memory, in_full) = desk.store.write(|tx| {
+            if let (Some(parent), []) = (self.parent, self.problem.as_slice()) {
+                request.problem = lookup::thought(tx, parent)?.problem_id.to_string();
+            }
+            let (problem, thoughts) =
+                thinking::provoke(tx, &mut desk.chance, now, &request).map_err(in_flags)?;
+            let memory = thinking::recall(tx, &problem)?;
+            let in_full = views::json::thoughts(tx, &thoughts)?;
+            anyhow::Ok((problem, thoughts, memory, in_full))
+        })?;
+        if self.json {
+            return Ok(terminal::print_json(&json!({
+                "problemId": problem.id,
+                "thoughts": in_full,
+                "avoid": memory.avoid,
+                "constraints": memory.constraints,
+                "related": memory.related.iter().map(|it| it.id).collect::<Vec<_>>(),
+            }))?);
+        }
+        let mut screen = Screen::new(now);
+        screen.draw(&problem, &thoughts, &memory);
+        Ok(screen.print()?)
+    }
+}
+
+/// A refusal names the tool's arguments, but the person typed flags.
+fn in_flags(error: Error) -> anyhow::Error {
+    match error {
+        Error::Refused(why) => anyhow!(
+            why.replace("forceRebellion", "--rebellion")
+                .replace("previousThoughtId", "--parent")
+                .replace("technique", "--technique")
+        ),
+        other => other.into(),
+    }
+}

@@ -1,0 +1,110 @@
+//! Text for a person, laid out for the width of stdout. Stored text enters only through here.
+
+use std::io;
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::columns::{cut, wrap};
+use super::counted;
+use crate::cli::terminal::{self, BOLD, DIM, PLAIN, inert};
+use crate::thinking::Timestamp;
+use crate::thinking::text::excerpt;
+
+/// Longer lines are hard to read, however wide the window.
+const WIDEST: usize = 110;
+/// However deep the margin, text keeps this many columns.
+const NARROWEST: usize = 20;
+
+pub struct Screen {
+    text: String,
+    /// `None` for a pipe, which gets whole texts on unbroken lines.
+    pub(super) width: Option<usize>,
+    now: Timestamp,
+}
+
+pub(super) fn paint(style: Style, text: impl std::fmt::Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+impl Screen {
+    pub fn new(now: Timestamp) -> Self {
+        Self {
+            text: String::new(),
+            width: terminal::columns().map(|columns| columns.min(WIDEST)),
+            now,
+        }
+    }
+
+    pub fn print(self) -> io::Result<()> {
+        terminal::print_styled(&self.text)
+    }
+
+    /// A line of this program's own, which may hold colours.
+    pub(super) fn line(&mut self, line: &str) {
+        self.text += line.trim_end();
+        self.text.push('\n');
+    }
+
+    pub(super) fn heading(&mut self, heading: &str) {
+        self.line(&format!("\n{}", paint(BOLD, heading)));
+    }
+
+    fn room(&self, margin: &str) -> usize {
+        (self.width).map_or(usize::MAX, |width| {
+            width.saturating_sub(margin.width()).max(NARROWEST)
+        })
+    }
+
+    /// All of `text`, with `label` before its first line and the others indented to match.
+    pub(super) fn hanging(&mut self, label: &str, style: Style, text: &str) {
+        let (room, indent) = (self.room(label), " ".repeat(label.width()));
+        let mut margin = paint(DIM, label);
+        let text = inert(text).replace('\t', "    ");
+        for line in text.trim_end().split('\n').flat_map(|it| wrap(it, room)) {
+            self.line(&format!("{margin}{}", paint(style, line)));
+            margin.clone_from(&indent);
+        }
+    }
+
+    pub(super) fn paragraph(&mut self, text: &str) {
+        self.hanging("", PLAIN, text);
+    }
+
+    /// A heading with the start of `text` below it, in up to three lines. A pipe gets one line
+    /// with all of it, for `grep`. `margins` stand before the heading and before the text.
+    pub(super) fn entry(&mut self, margins: [&str; 2], heading: &str, style: Style, text: &str) {
+        const LINES: usize = 3;
+        let [first, rest] = margins.map(|margin| paint(DIM, margin));
+        let text = excerpt(text, usize::MAX);
+        if self.width.is_none() {
+            return self.line(&format!("{first}{heading}  {}", paint(style, text)));
+        }
+        self.line(&format!("{first}{heading}"));
+        let room = self.room(margins[1]);
+        let lines = wrap(&text, room);
+        for (number, line) in (1..=LINES).zip(&lines) {
+            let line = match number == LINES && lines.len() > LINES {
+                true => cut(&format!("{line}…"), room),
+                false => line.to_string(),
+            };
+            self.line(&format!("{rest}{}", paint(style, line)));
+        }
+    }
+
+    /// `3 hours ago`.
+    pub(super) fn ago(&self, then: Timestamp) -> String {
+        const DAY: i64 = 24 * 60;
+        let minutes = self.now.0.saturating_sub(then.0) / 60_000;
+        let (count, unit) = match minutes {
+            ..0 => return then.to_string(),
+            0 => return "just now".to_owned(),
+            1..60 => (minutes, "minute"),
+            60..DAY => (minutes / 60, "hour"),
+            _ if minutes < 30 * DAY => (minutes / DAY, "day"),
+            _ if minutes < 365 * DAY => (minutes / (30 * DAY), "month"),
+            _ => (minutes / (365 * DAY), "year"),
+        };
+        format!("{} ago", counted(count, unit))
+    }
+}

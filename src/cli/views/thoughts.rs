@@ -1,0 +1,180 @@
+//! Thoughts on a terminal: a draw, matches, and one in full.
+
+use anstyle::Style;
+
+use super::columns::pad;
+use super::screen::{Screen, paint};
+use super::{label, status_of};
+use crate::cli::NAME;
+use crate::cli::map::Detached;
+use crate::cli::terminal::{BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, RED, YELLOW};
+use crate::thinking::text::short;
+use crate::thinking::{Memory, Problem, Result, Status, Thought, Tx};
+
+const LANDING: [&str; 3] = [
+    "Answer it wildly, then name the principle in your answer and the real cause it acts on.",
+    "Drop the provocation. Build a version that you would try, and meet its strongest objection.",
+    "Keep it only if a practitioner would not have thought of it.",
+];
+/// How many things that were said before a draw reminds of.
+const REMINDERS: usize = 8;
+
+/// A thought with its problem, its parent and its children.
+pub struct Family {
+    thought: Thought,
+    problem: Problem,
+    /// The parent, or what became of it.
+    parent: Option<String>,
+    children: Vec<Thought>,
+}
+
+impl Family {
+    pub fn of(tx: &Tx, thought: Thought) -> Result<Self> {
+        let parent = thought.parent.map(|id| match tx.thought(id)? {
+            Some(parent) => Ok(mention(&parent)),
+            None => Ok(Detached::of(tx, id)?.describe(id)),
+        });
+        Ok(Self {
+            problem: tx.require_problem(thought.problem_id)?,
+            parent: parent.transpose()?,
+            children: (tx.children(thought.id)?.into_iter())
+                .map(|id| tx.require_thought(id))
+                .collect::<Result<_>>()?,
+            thought,
+        })
+    }
+}
+
+fn mention(thought: &Thought) -> String {
+    format!("{}  {}", thought.id, short(&thought.content, 120))
+}
+
+fn colour(thought: &Thought) -> Style {
+    match status_of(thought) {
+        Some(Status::Keep) => GREEN.bold(),
+        Some(Status::Open) => YELLOW,
+        Some(Status::Drop) => RED,
+        None => MAGENTA,
+    }
+}
+
+/// `thought_7  kept idea`.
+pub(super) fn title(thought: &Thought) -> String {
+    let label = paint(colour(thought), label(thought));
+    format!("{}  {label}", paint(CYAN, thought.id))
+}
+
+impl Screen {
+    /// New provocations, and how to work them.
+    pub fn draw(&mut self, problem: &Problem, thoughts: &[Thought], memory: &Memory) {
+        self.hanging(
+            &format!("{}  ", problem.id),
+            BOLD,
+            &short(&problem.text, 200),
+        );
+        for thought in thoughts {
+            self.line(&format!("\n{}", title(thought)));
+            self.hanging("  ", PLAIN, &thought.content);
+        }
+        self.heading("To land one");
+        for (number, step) in (1..).zip(LANDING) {
+            self.hanging(&format!("  {number}. "), PLAIN, step);
+        }
+        if !memory.constraints.is_empty() {
+            self.heading("Stay within");
+            self.hanging("  ", PLAIN, &memory.constraints.join("; "));
+        }
+        if !memory.avoid.is_empty() {
+            let (some, rest) = memory.avoid.split_at(memory.avoid.len().min(REMINDERS));
+            let mut said = some.join("; ");
+            if !rest.is_empty() {
+                said += &format!("; and more, in `{NAME} show {}`", problem.id);
+            }
+            self.heading("Already said");
+            self.hanging("  ", PLAIN, &said);
+        }
+        if !memory.related.is_empty() {
+            self.heading("If it is one of these, go on under that id");
+            for other in &memory.related {
+                self.hanging(
+                    &format!("  {}  ", other.id),
+                    PLAIN,
+                    &short(&other.text, 120),
+                );
+            }
+        }
+    }
+
+    /// Thoughts of any problems, with their facts in columns.
+    pub fn matches(&mut self, thoughts: &[Thought]) {
+        let facts = |it: &Thought| {
+            let when = self.ago(it.timestamp);
+            [
+                it.id.to_string(),
+                label(it),
+                it.problem_id.to_string(),
+                when,
+            ]
+        };
+        let rows: Vec<_> = thoughts.iter().map(facts).collect();
+        let widths = [0, 1, 2, 3].map(|at| rows.iter().map(|row| row[at].len()).max().unwrap_or(0));
+        for (thought, row) in thoughts.iter().zip(&rows) {
+            let styles = [CYAN, colour(thought), DIM, DIM];
+            let cells = [0, 1, 2, 3].map(|at| paint(styles[at], pad(&row[at], widths[at])));
+            self.entry(["", "  "], &cells.join("  "), PLAIN, &thought.content);
+        }
+    }
+
+    pub fn thought(&mut self, family: &Family) {
+        let Family {
+            thought, problem, ..
+        } = family;
+        let when = format!("{}, {}", self.ago(thought.timestamp), thought.timestamp);
+        self.line(&format!("{}  {}\n", title(thought), paint(DIM, when)));
+        self.paragraph(&thought.content);
+        self.line("");
+
+        self.idea_fields("", thought);
+        self.field("Target", thought.target.as_deref());
+        let flags = [
+            (thought.is_rebellion, "a rebellion"),
+            (thought.challenges_assumption, "challenges an assumption"),
+        ];
+        let flags: Vec<_> = flags.iter().filter(|it| it.0).map(|it| it.1).collect();
+        self.field("Stance", Some(&flags.join(", ")));
+        let about = format!("{}  {}", problem.id, short(&problem.text, 120));
+        self.field("Problem", Some(&about));
+        self.field("Worded as", thought.wording.as_deref());
+        self.field("Branch", Some(&thought.branch_id.to_string()));
+        self.field("From", family.parent.as_deref());
+        let children: Vec<_> = family.children.iter().map(mention).collect();
+        self.field("Led to", Some(&children.join("\n")));
+        let extra = (thought.extra.iter()).map(|(name, value)| format!("{name}: {value}"));
+        self.field("Imported", Some(&extra.collect::<Vec<_>>().join("\n")));
+
+        let steps = thought.steps();
+        if !steps.is_empty() {
+            self.heading("To land it");
+        }
+        for (number, step) in (1..).zip(steps) {
+            self.hanging(&format!("  {number}. "), PLAIN, step);
+        }
+    }
+
+    pub(super) fn idea_fields(&mut self, indent: &str, thought: &Thought) {
+        let Some(idea) = &thought.idea else { return };
+        for (name, text) in [
+            ("Mechanism", Some(&idea.mechanism)),
+            ("First test", idea.first_test.as_ref()),
+            ("Reason", idea.reason.as_ref()),
+        ] {
+            self.field(&format!("{indent}{name:10}"), text.map(String::as_str));
+        }
+    }
+
+    fn field(&mut self, name: &str, text: Option<&str>) {
+        if let Some(text) = text.filter(|text| !text.is_empty()) {
+            self.hanging(&format!("{name:10}  "), PLAIN, text);
+        }
+    }
+}
