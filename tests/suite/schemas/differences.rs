@@ -39,9 +39,9 @@ pub const DIFFERENCES: [Difference; 4] = [
               From 2025-11-25 the official ones check it only for methods that they define.",
         explains: |dispute| {
             let mutant = dispute.mutant;
-            let is_unknown = match (dispute.revision, mutant["method"].as_str()) {
-                (V2025_11_25, Some("notifications/subscriptions/acknowledged")) => true,
-                (V2026_07_28, Some("ping")) => true,
+            let is_unknown = match dispute.revision {
+                V2025_11_25 => mutant["method"] == "notifications/subscriptions/acknowledged",
+                V2026_07_28 => mutant["method"] == "ping",
                 _ => false,
             };
             let about_meta = |ours: &Violation| ours.pointer.starts_with("/params/_meta");
