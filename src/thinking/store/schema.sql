@@ -44,6 +44,18 @@ CREATE INDEX ideas_by_problem ON thoughts (problem) WHERE mechanism IS NOT NULL;
 CREATE INDEX ideas_by_text ON thoughts (problem, text_key) WHERE text_key IS NOT NULL;
 CREATE INDEX ideas_by_mechanism ON thoughts (problem, mechanism_key) WHERE mechanism_key IS NOT NULL;
 
+-- How many thoughts there are of each sort, so that a search without words counts no rows.
+CREATE TABLE tallies (
+    branch       INTEGER NOT NULL, -- 0 is main, and 1 is all the others
+    is_rebellion INTEGER NOT NULL,
+    challenges   INTEGER NOT NULL,
+    status       TEXT NOT NULL,
+    thoughts     INTEGER NOT NULL,
+    PRIMARY KEY (branch, is_rebellion, challenges, status)
+) WITHOUT ROWID;
+WITH flag (value) AS (VALUES (0), (1)), status (value) AS (VALUES (''), ('open'), ('keep'), ('drop'))
+INSERT INTO tallies SELECT *, 0 FROM flag a, flag b, flag c, status;
+
 -- The turn on which each card was last drawn for a problem.
 CREATE TABLE draws (
     problem INTEGER NOT NULL,

@@ -7,7 +7,8 @@ use super::thoughts::{COLUMNS, read};
 use super::tx::limit;
 use super::{Position, Tx};
 use crate::thinking::{
-    BranchId, Kind, Problem, ProblemId, Result, Status, Thought, Timestamp, limits, words,
+    BranchId, Kind, Problem, ProblemId, Result, Status, Thought, ThoughtId, Timestamp, limits,
+    words,
 };
 
 /// A thought is found by its problem's words too. Those of a short problem are indexed with each
@@ -74,6 +75,14 @@ impl Selection {
 }
 
 impl Filter {
+    /// Whether it asks only about what the table `tallies` tells apart.
+    fn is_tallied(&self) -> bool {
+        self.query.is_none()
+            && self.problem.is_none()
+            && self.since.is_none()
+            && self.branch.is_none_or(|branch| branch == BranchId::MAIN)
+    }
+
     /// Every column of `by_flags` gets a list, so that the index serves any one of them.
     fn flags(&self) -> Option<String> {
         let either = |flag: Option<bool>| flag.map_or("0, 1", |flag| if flag { "1" } else { "0" });
@@ -145,17 +154,28 @@ impl Tx<'_> {
         )
     }
 
+    /// Adds `change` to the number of thoughts that are of the same sort as this stored one.
+    ///
+    /// A trigger would do, but would make SQLite flush the word index after every thought.
+    pub(super) fn tally(&self, id: ThoughtId, change: i64) -> Result<()> {
+        self.execute(
+            "UPDATE tallies SET thoughts = thoughts + ? WHERE (branch, is_rebellion, challenges, status)
+             = (SELECT branch != 0, is_rebellion, challenges, status FROM thoughts WHERE id = ?)",
+            params![change, id],
+        )
+    }
+
     /// How many thoughts match.
     pub fn total(&self, filter: &Filter) -> Result<u64> {
-        let mut selection = self.select(filter)?;
-        if filter.query.is_some() && selection.conditions.len() == 1 {
-            selection.tables = "thought_words".to_owned();
-        }
-        let sql = format!(
-            "SELECT count(*) FROM {} {}",
-            selection.tables,
-            selection.clause()
-        );
+        let selection = self.select(filter)?;
+        let (count, tables) = if filter.is_tallied() {
+            ("coalesce(sum(thoughts), 0)", "tallies")
+        } else if filter.query.is_some() && selection.conditions.len() == 1 {
+            ("count(*)", "thought_words")
+        } else {
+            ("count(*)", selection.tables.as_str())
+        };
+        let sql = format!("SELECT {count} FROM {tables} {}", selection.clause());
         self.count(&sql, params_from_iter(selection.values))
     }
 

@@ -242,19 +242,23 @@ impl Tx<'_> {
                 idea.map(|idea| text::key(&idea.mechanism)),
             ],
         )?;
+        self.tally(thought.id, 1)?;
         self.index_thought(position, thought, problem)
     }
 
     pub(in crate::thinking) fn save_verdict(&self, id: ThoughtId, idea: &Idea) -> Result<()> {
+        self.tally(id, -1)?;
         self.execute(
             "UPDATE thoughts SET status = ?, reason = ?, first_test = ? WHERE id = ?",
             params![idea.status.to_string(), idea.reason, idea.first_test, id],
-        )
+        )?;
+        self.tally(id, 1)
     }
 
     fn delete(&self, id: ThoughtId) -> Result<Position> {
         // Zeroes what is freed, in case the file cannot be rewritten afterwards.
         self.value::<bool>("PRAGMA secure_delete = ON", [])?;
+        self.tally(id, -1)?;
         let position = self.value("DELETE FROM thoughts WHERE id = ? RETURNING position", [id])?;
         self.execute("DELETE FROM thought_words WHERE rowid = ?", [position])?;
         Ok(Position(position))
