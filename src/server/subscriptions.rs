@@ -199,14 +199,14 @@ impl Subscriptions {
         self.list_notice_due.get_or_insert(soon.max(allowed));
     }
 
-    /// The subjects that have changed. While the store cannot be read, none has.
-    fn poll(&mut self, store: &mut Store) -> Vec<Subject> {
+    /// The subjects that have changed. While the store is locked or unreadable, none has.
+    fn poll(&mut self, store: &Store) -> Vec<Subject> {
         let stamp = store.stamp();
         if stamp.is_some() && stamp == self.settled {
             return Vec::new();
         }
         let settled = stamp.filter(Stamp::is_settled);
-        let Ok(digests) = store.read(|tx| digests(tx, self.digests.keys().copied())) else {
+        let Ok(digests) = store.glance(|tx| digests(tx, self.digests.keys().copied())) else {
             return Vec::new();
         };
         let before = std::mem::replace(&mut self.digests, digests);

@@ -9,11 +9,15 @@ use std::time::{Duration, SystemTime};
 
 pub(super) const DATABASE: &str = "thoughts.db";
 
-/// What the file system says of a file. It changes when the file is written or replaced.
+/// What the file system says of a file. It changes when the file is written, replaced
+/// or protected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Stamp {
     /// Windows lets nobody replace an open file, so there it is always 0.
     inode: u64,
+    /// When the inode last changed, which a copy that keeps its date cannot hide. Also Unix only.
+    touched: (i64, i64),
+    read_only: bool,
     length: u64,
     modified: SystemTime,
 }
@@ -26,11 +30,13 @@ impl Stamp {
             other => other?,
         };
         #[cfg(unix)]
-        let inode = metadata.ino();
+        let (inode, touched) = (metadata.ino(), (metadata.ctime(), metadata.ctime_nsec()));
         #[cfg(not(unix))]
-        let inode = 0;
+        let (inode, touched) = (0, (0, 0));
         Ok(Some(Self {
             inode,
+            touched,
+            read_only: metadata.permissions().readonly(),
             length: metadata.len(),
             modified: metadata.modified()?,
         }))

@@ -13,7 +13,7 @@ mod thoughts;
 mod tx;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
@@ -34,7 +34,9 @@ const APPLICATION_ID: i32 = 0x556e_5468;
 /// The version of `schema.sql`.
 const FORMAT: i32 = 1;
 /// How long to wait for another process's lock.
-const PATIENCE_MS: i32 = 10_000;
+const PATIENCE: Duration = Duration::from_secs(10);
+/// The same for a [`Store::glance`]: enough to slip in between a busy writer's commits.
+const GLANCE: Duration = Duration::from_millis(50);
 
 /// A folder of thoughts. Nothing is opened before it is needed, or created before the first write.
 pub struct Store {
@@ -42,6 +44,7 @@ pub struct Store {
     path: PathBuf,
     /// The connection, and the file as this process last left it.
     open: Option<(Connection, Stamp)>,
+    patience: Duration,
     intake: intake::Intake,
 }
 
@@ -52,6 +55,7 @@ impl Store {
             path: folder.join(file::DATABASE),
             folder,
             open: None,
+            patience: PATIENCE,
             intake: Default::default(),
         }
     }
@@ -73,6 +77,14 @@ impl Store {
     ) -> Result<T, E> {
         self.take_in_original();
         self.transact(TransactionBehavior::Deferred, look)
+    }
+
+    /// A [`Self::read`] that nobody asked for, and that must hold nobody up: it soon gives up on a
+    /// lock, and takes nothing in.
+    pub fn glance<T>(&self, look: impl FnOnce(&Tx) -> Result<T, Error>) -> Result<T, Error> {
+        let mut hasty = Self::at(self.folder.clone());
+        hasty.patience = GLANCE;
+        hasty.transact(TransactionBehavior::Deferred, look)
     }
 
     /// Runs `change` and commits if it succeeds. When this returns `Ok`, the change is on disk.
@@ -124,25 +136,35 @@ impl Store {
                 false => self.on_blank(work),
             };
         };
+        let outcome = self.on_file(&mut connection, behavior, work);
+        // Losing the file outranks a success, and whatever error SQLite made of it.
+        let after = if writes { self.stamp() } else { Some(before) };
+        let after = after
+            .filter(|after| after.is_same_file(&before))
+            .ok_or_else(|| self.fault(vanished))?;
+        // After a failure the connection is dropped, so that the next call starts afresh.
+        self.open = outcome.is_ok().then_some((connection, after));
+        outcome
+    }
+
+    fn on_file<T, E: From<Error>>(
+        &self,
+        connection: &mut Connection,
+        behavior: TransactionBehavior,
+        work: impl FnOnce(&Tx) -> Result<T, E>,
+    ) -> Result<T, E> {
         let failed = |error| explain(&self.path, &error);
         let transaction = connection
             .transaction_with_behavior(behavior)
             .map_err(failed)?;
         if !self.has_schema(&transaction)? {
-            if !writes {
+            if matches!(behavior, TransactionBehavior::Deferred) {
                 return self.on_blank(work);
             }
             create_schema(&transaction).map_err(failed)?;
         }
-        // An early return drops the connection, so that the next call starts afresh.
         let outcome = work(&Tx::new(&transaction, self))?;
         transaction.commit().map_err(failed)?;
-
-        let after = if writes { self.stamp() } else { Some(before) };
-        let after = after
-            .filter(|after| after.is_same_file(&before))
-            .ok_or_else(|| self.fault(vanished))?;
-        self.open = Some((connection, after));
         Ok(outcome)
     }
 
@@ -163,8 +185,12 @@ impl Store {
         if let Some(kept) = kept.filter(|(_, left)| *left == stamp) {
             return Ok(Some(kept));
         }
-        let connection = open(&self.path).map_err(|error| explain(&self.path, &error))?;
-        Ok(Some((connection, stamp)))
+        match open(&self.path, self.patience) {
+            Ok(connection) => Ok(Some((connection, stamp))),
+            // Deleted since the stamp was taken.
+            Err(_) if self.checked_stamp()?.is_none() => Ok(None),
+            Err(error) => Err(explain(&self.path, &error)),
+        }
     }
 
     fn checked_stamp(&self) -> Result<Option<Stamp>, Error> {
@@ -197,13 +223,17 @@ impl Store {
     }
 }
 
-fn open(path: &Path) -> rusqlite::Result<Connection> {
+fn open(path: &Path, patience: Duration) -> rusqlite::Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let mut connection = Connection::open_with_flags(path, flags)?;
     // SQLite's own handler backs off to 100 ms, and then starves behind a busy writer.
-    connection.busy_handler(Some(|attempts| {
+    let mut began = Instant::now();
+    connection.busy_handler(Some(move |attempts| {
+        if attempts == 0 {
+            began = Instant::now();
+        }
         std::thread::sleep(Duration::from_millis(1));
-        attempts < PATIENCE_MS
+        began.elapsed() < patience
     }))?;
     connection.set_prepared_statement_cache_capacity(48);
     // A commit is the removal of the journal, and only EXTRA syncs that too. The journal is the
