@@ -82,10 +82,6 @@ impl Session {
     pub fn close(&mut self, out: &mut Outbox<impl Write>) -> io::Result<()> {
         for (id, revision) in self.subscriptions.listens() {
             let tag = Tag { listen: id };
-            out.notify(Notice::Cancelled {
-                request_id: id,
-                tag,
-            })?;
             out.respond(
                 Some(id),
                 &Dialect {
@@ -95,6 +91,10 @@ impl Session {
                 }
                 .farewell(tag),
             )?;
+            out.notify(Notice::Cancelled {
+                request_id: id,
+                tag,
+            })?;
         }
         Ok(())
     }
