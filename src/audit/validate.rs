@@ -1,10 +1,11 @@
 //! Runs another server's JSON Schemas. They may be hostile, and no `$ref` in them is ever fetched.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
-use jsonschema::{Draft, ValidationError};
+use jsonschema::{Draft, ValidationError, Validator};
 use serde_json::Value;
 
 /// A few lines of schema can take for ever to evaluate.
@@ -32,17 +33,12 @@ pub fn instance(schema: &Value, instance: &Value) -> Validity {
     let (schema, instance) = (schema.clone(), instance.clone());
     let (sender, receiver) = mpsc::channel();
     let work = move || {
-        let validator = jsonschema::options()
-            .should_validate_formats(false)
-            .build(&schema);
-        let verdict = validator
-            .ok()
-            .map(|validator| match validator.is_valid(&instance) {
-                true => Ok(()),
-                false => validator
-                    .validate(&instance)
-                    .map_err(|error| describe(&error)),
-            });
+        let verdict = compiled(&schema).map(|validator| match validator.is_valid(&instance) {
+            true => Ok(()),
+            false => validator
+                .validate(&instance)
+                .map_err(|error| describe(&error)),
+        });
         let _ = sender.send(verdict);
     };
     std::thread::Builder::new()
@@ -52,6 +48,17 @@ pub fn instance(schema: &Value, instance: &Value) -> Validity {
     let verdict = receiver.recv_timeout(PATIENCE);
     GAVE_UP.fetch_or(verdict.is_err(), Ordering::Relaxed);
     verdict.ok()?
+}
+
+/// A recording may call one tool thousands of times.
+fn compiled(schema: &Value) -> Option<Arc<Validator>> {
+    static KNOWN: Mutex<BTreeMap<String, Option<Arc<Validator>>>> = Mutex::new(BTreeMap::new());
+    let options = jsonschema::options().should_validate_formats(false);
+    let mut known = KNOWN.lock().ok()?;
+    let entry = known.entry(schema.to_string());
+    entry
+        .or_insert_with(|| options.build(schema).ok().map(Arc::new))
+        .clone()
 }
 
 fn describe(error: &ValidationError) -> String {

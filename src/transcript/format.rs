@@ -134,6 +134,7 @@ impl Event {
             [b'<', rest @ ..] => payload(rest).map(Self::Received),
             [b'!', rest @ ..] => payload(rest).map(Self::Stderr),
             [b'@', rest @ ..] => Self::parse_directive(text(rest).trim()),
+            [0x1b, ..] => Err("the line starts with a terminal's colour code".into()),
             _ => Err("a line starts with one of `>`, `<`, `!`, `@` and `#`".into()),
         }
     }

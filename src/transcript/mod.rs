@@ -3,8 +3,11 @@
 pub mod compare;
 mod format;
 pub mod message;
+#[cfg(target_os = "linux")]
+mod orphans;
 pub mod process;
 pub mod record;
 pub mod replay;
+pub mod scratch;
 
 pub use format::{Ending, Entry, Event, ParseError, Transcript};

@@ -5,11 +5,8 @@ use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 use std::process::Stdio;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
 use smol::future::{self, FutureExt};
 use smol::io::AsyncWriteExt;
 use smol::process::{Child, ChildStderr, ChildStdin, ChildStdout};
@@ -19,33 +16,18 @@ use crate::mcp::lines::{Line, Lines};
 
 /// The longest line that is kept.
 pub const LINE_LIMIT: usize = 16 << 20;
-/// The most bytes and lines that a server may write in answer to one line.
-const BURST_LIMIT: (usize, usize) = (2 * LINE_LIMIT, 20_000);
+/// The most that a server may write in answer to one line, by [`weight`].
+pub const OUTPUT_LIMIT: usize = 256 << 20;
 /// How many bytes are kept from the end of stderr.
 const STDERR_LIMIT: usize = 16 << 10;
 /// How often a wait looks for Ctrl-C, and how long a dead server's pipes are still read.
 pub(super) const TICK: Duration = Duration::from_millis(50);
 
-/// The signals that ask a process to end.
-pub(super) const STOP_SIGNALS: &[i32] = &[
-    SIGINT,
-    SIGTERM,
-    #[cfg(unix)]
-    signal_hook::consts::SIGHUP,
-    #[cfg(unix)]
-    signal_hook::consts::SIGQUIT,
-];
-
-/// Turns a signal into an error, so that unwinding ends the server and removes its store.
-static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
-    let flag = Arc::new(AtomicBool::new(false));
-    for &signal in STOP_SIGNALS {
-        // Registering fails only for signals that cannot be caught. A second signal ends us at once.
-        let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&flag));
-        let _ = signal_hook::flag::register(signal, Arc::clone(&flag));
-    }
-    flag
-});
+/// Roughly the memory that a line takes once it is parsed, where each value costs more than its text.
+pub fn weight(line: &[u8]) -> usize {
+    let values = line.iter().filter(|byte| b",[{".contains(byte)).count();
+    4096 + 4 * line.len() + 128 * values
+}
 
 /// Why a server could not be talked to.
 #[derive(Debug, thiserror::Error)]
@@ -89,11 +71,13 @@ pub struct Process {
     stderr: Option<Lines<ChildStderr>>,
     unsent: VecDeque<u8>,
     closing: bool,
-    burst: (usize, usize),
+    burst: usize,
     last_stderr: VecDeque<Vec<u8>>,
     stderr_size: usize,
     ending: Option<Ending>,
     over: bool,
+    #[cfg(target_os = "linux")]
+    _orphans: super::orphans::Orphans,
 }
 
 enum Progress {
@@ -107,7 +91,8 @@ enum Progress {
 impl Process {
     /// Starts `command` in a process group of its own.
     pub fn start(mut command: std::process::Command) -> Result<Self, Error> {
-        LazyLock::force(&INTERRUPTED);
+        #[cfg(target_os = "linux")]
+        let _orphans = super::orphans::Orphans::adopt();
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let program = command.get_program().display().to_string();
@@ -124,11 +109,13 @@ impl Process {
             child,
             unsent: VecDeque::new(),
             closing: false,
-            burst: (0, 0),
+            burst: 0,
             last_stderr: VecDeque::new(),
             stderr_size: 0,
             ending: None,
             over: false,
+            #[cfg(target_os = "linux")]
+            _orphans,
         })
     }
 
@@ -136,7 +123,7 @@ impl Process {
     pub fn send(&mut self, line: &[u8]) {
         self.unsent.extend(line);
         self.unsent.push_back(b'\n');
-        self.burst = (0, 0);
+        self.burst = 0;
     }
 
     /// Closes the server's input, after what is queued.
@@ -158,7 +145,7 @@ impl Process {
     /// The next line, or the end of the server; [`Event::Timeout`] if neither comes by `deadline`.
     pub fn next(&mut self, deadline: Instant) -> Result<Event, Error> {
         while !self.over {
-            if INTERRUPTED.load(Ordering::Relaxed) {
+            if super::scratch::interrupted() {
                 return Err(Error::Interrupted);
             }
             if self.closing && self.unsent.is_empty() {
@@ -222,8 +209,8 @@ impl Process {
 
     fn admit(&mut self, line: Line) -> Event {
         if let Line::Whole(bytes) = line {
-            self.burst = (self.burst.0 + bytes.len(), self.burst.1 + 1);
-            if self.burst.0 <= BURST_LIMIT.0 && self.burst.1 <= BURST_LIMIT.1 {
+            self.burst += weight(&bytes);
+            if self.burst <= OUTPUT_LIMIT {
                 return Event::Received(bytes);
             }
         }

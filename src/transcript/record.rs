@@ -13,7 +13,8 @@ use smol::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use smol::process::{Child, Command};
 use smol::{Timer, Unblock};
 
-use super::process::{Error, LINE_LIMIT, Launch, STOP_SIGNALS, TICK};
+use super::process::{Error, LINE_LIMIT, Launch, TICK};
+use super::scratch::STOP_SIGNALS;
 use super::{Ending, Event};
 
 /// Creates a file that only its owner can read: `path`, else `name-2.ext`, `name-3.ext` and so on.

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::compare::{Difference, Ignore, differences};
 use super::process::{self, Launch, Process};
+use super::scratch::Scratch;
 use super::{Ending, Entry, Event, Transcript, message};
 
 /// This product's server answers in order, so its answer to this marks the end of earlier ones.
@@ -53,7 +54,7 @@ pub struct Replayed {
 
 /// Replays every conversation of `transcript` on one temporary store.
 pub fn replay(transcript: &Transcript, options: &Options) -> Result<Replayed, process::Error> {
-    let store = tempfile::tempdir().map_err(process::Error::Store)?;
+    let store = Scratch::new().map_err(process::Error::Store)?;
     let mut replayed = Replayed::default();
     let mut env = BTreeMap::new();
     let mut args: &[String] = &[];

@@ -69,13 +69,13 @@ fn crash() -> ! {
 fn start() {
     log(&format!("pid {}", std::process::id()));
     if has("grandchild") {
-        let helper = Command::new(std::env::current_exe().unwrap())
-            .arg("hang")
-            .spawn();
-        log(&format!(
-            "pid {}",
-            helper.map(|helper| helper.id()).unwrap()
-        ));
+        let mut helper = Command::new(std::env::current_exe().unwrap());
+        #[cfg(target_os = "linux")]
+        if has("detached") {
+            std::os::unix::process::CommandExt::process_group(&mut helper, 0);
+        }
+        let id = helper.arg("hang").spawn().map(|helper| helper.id());
+        log(&format!("pid {}", id.unwrap()));
     }
     if has("hang") {
         eprintln!("waiting for a lock");
@@ -97,6 +97,9 @@ fn start() {
     }
     while has("flood") {
         notify("message", json!({"level": "info", "data": "again"}));
+    }
+    while has("dense-line") {
+        write(format!("[{}0]\n", "0,".repeat(3_000_000)).as_bytes());
     }
     while has("endless-line") {
         write(&[b'x'; 1 << 16]);

@@ -16,6 +16,8 @@ pub struct Listing {
     pub start: usize,
     /// The line of the last page.
     pub end: usize,
+    /// The line on which the server next said that the list changed.
+    pub stale_at: usize,
     pub items: Vec<Value>,
     /// Each page's `cacheScope`.
     pub scopes: Vec<Value>,
@@ -67,6 +69,7 @@ pub fn gather(conversation: &Conversation) -> Vec<Listing> {
                 revision: request.revision,
                 start: request.line,
                 end: request.line,
+                stale_at: usize::MAX,
                 items: Vec::new(),
                 scopes: Vec::new(),
                 cursors: Vec::new(),
@@ -87,6 +90,18 @@ pub fn gather(conversation: &Conversation) -> Vec<Listing> {
             listing
                 .cursors
                 .extend(result["nextCursor"].as_str().map(String::from));
+        }
+    }
+    for list in wire::LISTS {
+        let method = list.notice();
+        let notices = conversation
+            .messages
+            .iter()
+            .filter(|message| message.method() == method);
+        let lines: Vec<_> = notices.map(|notice| notice.line).collect();
+        for listing in listings.iter_mut().filter(|listing| listing.list == list) {
+            let next = lines.get(lines.partition_point(|&line| line < listing.end));
+            listing.stale_at = next.copied().unwrap_or(usize::MAX);
         }
     }
     listings

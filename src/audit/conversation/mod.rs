@@ -5,6 +5,8 @@ mod exchange;
 pub mod frames;
 mod listing;
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 pub use exchange::{Exchange, Kind};
@@ -73,6 +75,10 @@ pub struct Conversation<'a> {
     pub frames: Vec<Frame>,
     pub messages: Vec<Message>,
     pub listings: Vec<Listing>,
+    /// Indices into `exchanges`.
+    by_method: HashMap<String, Vec<usize>>,
+    /// The line on which the server first used each id for a request of its own.
+    own_ids: HashMap<String, usize>,
     /// The revision of whatever belongs to no request.
     pub revision: Revision,
     /// The first `initialize` that succeeded, as an index into `exchanges`.
@@ -105,6 +111,8 @@ impl<'a> Conversation<'a> {
             frames: Vec::new(),
             messages: Vec::new(),
             listings: Vec::new(),
+            by_method: HashMap::new(),
+            own_ids: HashMap::new(),
             revision: LAST_HANDSHAKE,
             handshake: None,
             discovered: None,
@@ -142,6 +150,17 @@ impl<'a> Conversation<'a> {
                 }));
         }
         exchange::pair(&mut this.exchanges, &mut this.messages);
+        for (index, exchange) in this.exchanges.iter().enumerate() {
+            this.by_method
+                .entry(exchange.method().into())
+                .or_default()
+                .push(index);
+        }
+        for request in this.messages.iter().filter(|message| message.is_request()) {
+            this.own_ids
+                .entry(request.json["id"].to_string())
+                .or_insert(request.line);
+        }
         this
     }
 
@@ -158,8 +177,14 @@ impl<'a> Conversation<'a> {
     }
 
     pub fn requests(&self, method: &str) -> impl DoubleEndedIterator<Item = &Exchange> {
-        let exchanges = self.exchanges.iter();
-        exchanges.filter(move |exchange| exchange.is_request(method))
+        let indices = self.by_method.get(method).into_iter().flatten();
+        let exchanges = indices.map(|&index| &self.exchanges[index]);
+        exchanges.filter(|exchange| exchange.kind == Kind::Request)
+    }
+
+    /// The line of the server's first request with this id.
+    pub fn own_request(&self, id: &Value) -> Option<usize> {
+        self.own_ids.get(&id.to_string()).copied()
     }
 
     pub fn handshake(&self) -> Option<&Exchange> {
@@ -183,12 +208,7 @@ impl<'a> Conversation<'a> {
     pub fn listing_at(&self, list: &List, line: usize) -> Option<&Listing> {
         let mut listings = self.listings.iter();
         let listing = listings.rfind(|listing| listing.list == list && listing.end < line)?;
-        let notice = list.notice();
-        let mut since = self
-            .messages_after(listing.end)
-            .iter()
-            .take_while(|message| message.line < line);
-        (!since.any(|message| message.method() == notice)).then_some(listing)
+        (listing.stale_at > line).then_some(listing)
     }
 
     pub fn messages_after(&self, line: usize) -> &[Message] {
@@ -199,6 +219,12 @@ impl<'a> Conversation<'a> {
 
     pub fn messages_before(&self, line: usize) -> &[Message] {
         &self.messages[..self.messages.partition_point(|message| message.line < line)]
+    }
+
+    pub fn exchanges_before(&self, line: usize) -> &[Exchange] {
+        &self.exchanges[..self
+            .exchanges
+            .partition_point(|exchange| exchange.line < line)]
     }
 
     pub fn exchanges_after(&self, line: usize) -> &[Exchange] {

@@ -15,7 +15,8 @@ use super::conversation;
 use super::wire::{self, LAST_HANDSHAKE, LISTS, MADE_UP, STATELESS, TOOLS};
 use crate::mcp::Revision;
 use crate::transcript::process::{Error, Launch};
-use crate::transcript::{Event, Transcript};
+use crate::transcript::scratch::Scratch;
+use crate::transcript::{Entry, Event, Transcript};
 
 /// A version that no server can support.
 const NO_VERSION: &str = "1999-01-01";
@@ -46,7 +47,7 @@ pub struct Probed {
 ///
 /// `THOUGHTS_DIR` names a temporary store, so an audit of this product spares the user's own.
 pub fn probe(plan: &Plan, progress: &mut dyn FnMut(Revision)) -> Result<Probed, Error> {
-    let store = tempfile::tempdir().map_err(Error::Store)?;
+    let store = Scratch::new().map_err(Error::Store)?;
     let mut prober = Prober {
         session: Session::new(plan, store.path()),
         capabilities: Value::Null,
@@ -54,7 +55,13 @@ pub fn probe(plan: &Plan, progress: &mut dyn FnMut(Revision)) -> Result<Probed, 
     };
     prober.run(progress)?;
     prober.session.stop()?;
-    let mut shortfalls = Vec::from_iter(prober.session.abandoned.map(String::from));
+    let flooded = |entry: &Entry| entry.event == Event::Overflow;
+    // A flood shows in the transcript itself.
+    let abandoned =
+        prober.session.abandoned && !prober.session.transcript.entries.iter().any(flooded);
+    let mut shortfalls = Vec::from_iter(
+        abandoned.then(|| "the server timed out too often, so the audit ended early".into()),
+    );
     let transcript = only_wanted(prober.session.transcript, &plan.revisions);
     if conversation::read(&transcript)
         .iter()
@@ -234,7 +241,7 @@ impl Prober<'_> {
             Self::broken_json,
         ];
         for step in steps {
-            if self.session.abandoned.is_some() || !self.session.is_alive() && !self.revive()? {
+            if self.session.abandoned || !self.session.is_alive() && !self.revive()? {
                 break;
             }
             step(self)?;

@@ -10,7 +10,7 @@ use super::Plan;
 use crate::audit::conversation::frames::Framer;
 use crate::audit::wire::{self, LAST_HANDSHAKE, METHOD_NOT_FOUND, STATELESS};
 use crate::mcp::Revision;
-use crate::transcript::process::{Error, Process};
+use crate::transcript::process::{Error, OUTPUT_LIMIT, Process, weight};
 use crate::transcript::{Event, Transcript, message};
 
 /// A start, which may include a download, and a tool's work get this many timeouts.
@@ -21,8 +21,8 @@ const MOMENT: Duration = Duration::from_millis(100);
 const GRACE: Duration = Duration::from_secs(1);
 /// How long a process gets to end, or a notice to come.
 const SOON: Duration = Duration::from_secs(3);
-/// The most bytes and lines of a server's output that one audit keeps.
-const BUDGET: (usize, usize) = (64 << 20, 100_000);
+/// How many of the latest responses are searched for the awaited one.
+const RECENT: usize = 8;
 /// After this many full timeouts the audit ends.
 const STALLS: u32 = 4;
 
@@ -33,8 +33,8 @@ pub struct Session<'a> {
     pub revision: Revision,
     /// A cheap request that this server answers.
     pub fence: &'static str,
-    /// Why the audit cannot go on.
-    pub abandoned: Option<&'static str>,
+    /// The server has flooded or stalled, so that the audit cannot go on.
+    pub abandoned: bool,
     process: Option<Process>,
     framer: Framer,
     /// Whether this process has answered anything.
@@ -50,7 +50,8 @@ pub struct Session<'a> {
     dropped: HashSet<String>,
     /// Whether the server has outstayed its input in the era before and after the handshake went.
     lingers: [bool; 2],
-    kept: (usize, usize),
+    /// The weight of all output so far. One limit holds for the whole audit.
+    kept: usize,
     stalls: u32,
 }
 
@@ -62,7 +63,7 @@ impl<'a> Session<'a> {
             transcript: Transcript::default(),
             revision: LAST_HANDSHAKE,
             fence: "ping",
-            abandoned: None,
+            abandoned: false,
             process: None,
             framer: Framer::default(),
             started: false,
@@ -73,7 +74,7 @@ impl<'a> Session<'a> {
             notices: HashSet::new(),
             dropped: HashSet::new(),
             lingers: [false; 2],
-            kept: (0, 0),
+            kept: 0,
             stalls: 0,
         }
     }
@@ -81,7 +82,7 @@ impl<'a> Session<'a> {
     /// Ends the current process and starts another.
     pub fn start(&mut self, revision: Revision, purpose: &str) -> Result<(), Error> {
         self.stop()?;
-        if self.abandoned.is_some() {
+        if self.abandoned {
             return Ok(());
         }
         if !self.transcript.entries.is_empty() {
@@ -268,9 +269,7 @@ impl<'a> Session<'a> {
     fn stall(&mut self) {
         self.transcript.push(Event::Timeout);
         self.stalls += 1;
-        if self.stalls >= STALLS {
-            self.abandoned = Some("the server timed out too often, so the audit ended early");
-        }
+        self.abandoned |= self.stalls >= STALLS;
     }
 
     /// A server that gets ids wrong is still audited: a response under no id of ours counts too.
@@ -279,14 +278,13 @@ impl<'a> Session<'a> {
             id.as_u64()
                 .is_some_and(|id| (1..self.next_id).contains(&id))
         };
+        // An error without an id may be a late refusal of some malformed line.
         let astray = |response: &Value| {
-            !id.is_null()
-                && !ours(&response["id"])
-                && (response.get("result").is_some()
-                    || response["id"].as_str() == Some(&id.to_string()))
+            !ours(&response["id"])
+                && (response.get("result").is_some() || !response["id"].is_null())
         };
-        let mut responses = self.responses.iter();
-        responses.find(|response| !id.is_null() && response["id"] == *id || astray(response))
+        let mut latest = self.responses.iter().rev().take(RECENT);
+        latest.find(|response| !id.is_null() && (response["id"] == *id || astray(response)))
     }
 
     fn wait(&mut self, patience: Duration, done: impl Fn(&Self) -> bool) -> Result<bool, Error> {
@@ -297,12 +295,12 @@ impl<'a> Session<'a> {
             };
             match process.next(deadline)? {
                 Event::Timeout => return Ok(false),
-                Event::Received(bytes) if self.kept.0 < BUDGET.0 && self.kept.1 < BUDGET.1 => {
+                Event::Received(bytes) if self.kept + weight(&bytes) <= OUTPUT_LIMIT => {
                     self.receive(bytes)
                 }
                 ended @ Event::Ended(_) => self.discard(Some(ended)),
                 _ => {
-                    self.abandoned = Some("the server wrote too much, so the audit ended early");
+                    self.abandoned = true;
                     self.discard(Some(Event::Overflow));
                 }
             }
@@ -311,7 +309,7 @@ impl<'a> Session<'a> {
     }
 
     fn receive(&mut self, bytes: Vec<u8>) {
-        self.kept = (self.kept.0 + bytes.len(), self.kept.1 + 1);
+        self.kept += weight(&bytes);
         let frames = self.framer.push(0, &bytes);
         self.transcript.push(Event::Received(bytes));
         for json in frames.into_iter().flat_map(|frame| frame.messages) {

@@ -138,10 +138,7 @@ fn answered(_: &[Conversation], conversation: &Conversation, request: &Exchange)
 /// The reply may be in a garbled line, or the server may have choked on the line before.
 fn has_other_explanation(conversation: &Conversation, request: &Exchange) -> bool {
     let garbled = |frame: &Frame| frame.garbled && frame.line > request.line;
-    let earlier = conversation
-        .exchanges
-        .iter()
-        .take_while(|earlier| earlier.line < request.line);
+    let earlier = conversation.exchanges_before(request.line).iter();
     let mut suspects = earlier.filter(|earlier| {
         earlier.is_malformed()
             || earlier.in_batch && earlier.reply.is_none()
@@ -202,10 +199,12 @@ fn unanswered(_: &[Conversation], conversation: &Conversation, sent: &Exchange) 
 fn request_id(conversation: &Conversation, request: &Message) -> Verdict {
     given(request.is_request())?;
     let id = &request.json["id"];
-    let mut earlier = conversation.messages_before(request.line).iter();
-    match earlier.find(|earlier| earlier.is_request() && earlier.json["id"] == *id) {
+    match conversation
+        .own_request(id)
+        .filter(|&first| first < request.line)
+    {
         Some(first) => Fault::new("a fresh id", format!("{id} again"))
-            .see([first.line])
+            .see([first])
             .found(),
         None => {
             Fault::new("a string or an integer", id).unless(id.is_string() || wire::is_integer(id))
@@ -228,7 +227,7 @@ fn batch_accepted(_: &[Conversation], conversation: &Conversation, member: &Exch
 }
 
 fn no_batch(conversation: &Conversation, frame: &Frame) -> Verdict {
-    given(conversation.spoken().next().is_some())?;
+    given(conversation.handshake().is_some() || conversation.revision == wire::STATELESS)?;
     Fault::new("a single message", "an array").unless(frame.shape != Shape::Batch)
 }
 

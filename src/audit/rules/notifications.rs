@@ -61,10 +61,11 @@ fn cancel_target(conversation: &Conversation, message: &Message) -> Verdict {
             listens.any(|listen| listen.json["id"] == *id),
         )
     } else {
-        let mut earlier = conversation.messages_before(message.line).iter();
         (
             "the id of a request of the server",
-            earlier.any(|own| own.is_request() && own.json["id"] == *id),
+            conversation
+                .own_request(id)
+                .is_some_and(|line| line < message.line),
         )
     };
     Fault::new(expected, id).unless(found)
@@ -114,8 +115,8 @@ fn owner<'a>(conversation: &'a Conversation, progress: &Message) -> Option<&'a E
         .params()
         .get("progressToken")
         .filter(|token| !token.is_null())?;
-    let mut requests = conversation.exchanges.iter();
-    requests.rfind(|request| request.line < progress.line && request.meta("progressToken") == token)
+    let mut requests = conversation.exchanges_before(progress.line).iter();
+    requests.rfind(|request| request.meta("progressToken") == token)
 }
 
 fn token_active(conversation: &Conversation, message: &Message) -> Verdict {

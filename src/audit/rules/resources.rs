@@ -1,5 +1,7 @@
 //! Resources, their URIs and their bytes.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 
 use super::errors::says_missing;
@@ -43,7 +45,6 @@ pub const RULES: &[Rule] = &[
 ];
 
 fn has_format(format: &str, text: &str) -> bool {
-    use std::sync::LazyLock;
     static FORMATS: LazyLock<Option<jsonschema::Validator>> = LazyLock::new(|| {
         let schema = json!({"properties": {"uri": {"format": "uri"}, "uri-template": {"format": "uri-template"}}});
         jsonschema::options()

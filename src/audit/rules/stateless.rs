@@ -6,6 +6,7 @@ use super::{Page, Rule};
 use crate::audit::conversation::{Conversation, Exchange, Kind};
 use crate::audit::judge::{Answer, Check, Fault, HELD, Verdict, answers, given, outcome, shown};
 use crate::audit::wire::{self, *};
+use crate::transcript::Ending;
 
 const AN_INPUT_REQUEST: &str = "use --call on a tool that needs input from the client";
 
@@ -246,7 +247,7 @@ pub fn exits(conversation: &Conversation) -> Verdict {
     match (conversation.timeout_after(closed), conversation.ending) {
         (Some(line), _) => fault.see([line]).found(),
         // A host sends a signal when it has waited, but a transcript does not say how long.
-        (None, Some((line, crate::transcript::Ending::Signal(9 | 15)))) => {
+        (None, Some((line, Ending::Signal(9 | 15)))) => {
             fault.see([line]).unsettled_if(true).found()
         }
         (None, ending) => ending.and(HELD),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{A_CALL, Page, Rule};
-use crate::audit::conversation::{Conversation, Listing};
+use crate::audit::conversation::{Conversation, Exchange, Listing};
 use crate::audit::judge::{Answer, Check, Fault, HELD, Verdict, given, outcome};
 use crate::audit::validate;
 use crate::audit::wire::{self, LAST_HANDSHAKE, METHOD_NOT_FOUND, STATELESS, TOOLS};
@@ -247,7 +247,7 @@ fn task_ignored(answer: &Answer) -> Verdict {
         return HELD;
     }
     // An error is the task's doing only if the same call works without it.
-    let same_but_plain = |other: &&crate::audit::conversation::Exchange| {
+    let same_but_plain = |other: &&Exchange| {
         let params = other.params();
         params["task"].is_null()
             && ["name", "arguments"]

@@ -76,6 +76,18 @@ fn the_clean_transcripts_exercise_and_pass_every_rule() {
 }
 
 #[test]
+fn every_conformance_transcript_audits_clean() {
+    let mut files = files_under(&repository("fixtures/transcripts"));
+    files.push(repository("fixtures/tour.txt"));
+    let audited = Audited::files(&files);
+    assert_eq!(audited.json["findings"], json!([]));
+    assert_eq!(
+        (audited.code, &audited.json["revisions"]),
+        (0, &json!(Revision::ALL))
+    );
+}
+
+#[test]
 fn what_was_not_exercised_has_not_passed() {
     let audited = after_handshake("2025-11-25", "");
     assert!(audited.passed("initialize-result") && !audited.passed("cursor-invalid"));

@@ -35,6 +35,7 @@ fn a_server_that_never_gets_going_is_trouble_with_its_last_words() {
             "noise noise",
         ),
         ("flood", "flood", ""),
+        ("dense-line", "flood", ""),
         ("endless-line", "a line had no end", ""),
     ];
     for (quirk, message, stderr) in cases {
@@ -127,6 +128,19 @@ mod processes {
         );
         let pids = logged(&sandbox, "pid ");
         assert!(pids.len() > 10);
+        eventually("all have ended", || !pids.iter().any(|pid| is_running(pid)));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_child_that_left_the_process_group_is_ended_too() {
+        let sandbox = Sandbox::new();
+        assert_eq!(
+            Audited::mock(&sandbox, &QUICK[..2], &["grandchild", "detached"]).code,
+            0
+        );
+        let pids = logged(&sandbox, "pid ");
+        assert!(pids.len() >= 4);
         eventually("all have ended", || !pids.iter().any(|pid| is_running(pid)));
     }
 
