@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::error::{Error, Result};
+use super::model::Quotation;
 use super::{Id, Store, Technique, Thought, ThoughtId, Tx};
 
 /// Stands where a quotation was.
@@ -121,17 +122,20 @@ impl Thought {
 
     /// Removes whatever this provocation took from a thought that `is_gone`.
     pub(super) fn lose_quotations(&mut self, is_gone: impl Fn(ThoughtId) -> bool) {
-        let is_tainted = |sources: &[ThoughtId]| sources.iter().any(|&id| is_gone(id));
-        for quotation in self.quotations.extract_if(.., |it| is_tainted(&it.sources)) {
-            if !quotation.text.is_empty() {
-                self.content = self.content.replace(&quotation.text, GAP);
-            }
-            // An assumption is the problem's own. Any other target came with the quotation.
-            if self.technique != Some(Technique::Assumption) {
-                self.target = None;
-            }
+        let is_tainted = |it: &mut Quotation| it.sources.iter().any(|&id| is_gone(id));
+        let lost: Vec<_> = self.quotations.extract_if(.., is_tainted).collect();
+        if lost.is_empty() {
+            return;
         }
-        if let Some(gist) = self.gist.as_mut().filter(|gist| is_tainted(&gist.sources)) {
+        for quotation in lost.iter().filter(|it| !it.text.is_empty()) {
+            self.content = self.content.replace(&quotation.text, GAP);
+        }
+        // An assumption is the problem's own. Any other target came with the quotation.
+        if self.technique != Some(Technique::Assumption) {
+            self.target = None;
+        }
+        // So did a gist with sources. They may live on, but no quotation would lead back here.
+        if let Some(gist) = self.gist.as_mut().filter(|gist| !gist.sources.is_empty()) {
             (gist.subject, gist.sources) = (GAP.to_owned(), Vec::new());
         }
     }

@@ -17,6 +17,14 @@ const EDGE: usize = 80;
 /// Characters of a thought's text.
 const TEXT: usize = 140;
 
+/// Even as entities, these start TeX, a line break, an icon (`fa:fa-`) and Mermaid's placeholders.
+const SYNTAX: [[char; 2]; 5] = [['$', '$'], ['\\', 'n'], [':', 'f'], ['ﬂ', '°'], ['¶', 'ß']];
+/// Parts such a pair without showing.
+const WORD_JOINER: char = '\u{2060}';
+
+const OPENING: &str = "flowchart LR
+  %%{init: {'flowchart': {'wrappingWidth': 320}}}%%
+";
 const CLASSES: &str = "  classDef problem fill:#1f2937,stroke:#9ca3af,color:#ffffff
   classDef provocation fill:#f3f0fb,stroke:#8b7bc7,color:#2b2545
   classDef kept fill:#d9f5e3,stroke:#187a42,stroke-width:2px,color:#0d3a20
@@ -33,7 +41,7 @@ pub struct Chart {
 pub fn chart(maps: &[Map]) -> Chart {
     let trees: Vec<_> = maps.iter().map(|map| (map, map.rows(usize::MAX))).collect();
     let shown = choose(&trees);
-    let mut text = "flowchart LR\n".to_owned();
+    let mut text = OPENING.to_owned();
     let (mut problems_out, mut thoughts_out) = (0, 0);
     for (map, rows) in &trees {
         let problem = Id::Problem(map.problem().id);
@@ -155,7 +163,7 @@ fn thought_node(row: &Row) -> String {
     )
 }
 
-/// A label is read as Mermaid, Markdown, HTML and TeX in turn. Entity codes get past all four.
+/// A label is read as Mermaid, Markdown, HTML and TeX in turn. Entity codes get text past them.
 fn literal(line: &str) -> String {
     let mut written = String::new();
     let mut characters = line.chars().peekable();
@@ -166,13 +174,17 @@ fn literal(line: &str) -> String {
             ',' | '?' | '\'' | '-' => true,
             // Within a word, a full stop could make a link.
             '.' => characters.peek().is_none_or(|&next| next == ' '),
-            // Mermaid spells its own placeholders with these.
-            'ﬂ' | '°' | '¶' => false,
             _ => !character.is_ascii_punctuation(),
         };
         match is_plain {
             true => written.push(character),
             false => written += &format!("#{};", u32::from(character)),
+        }
+        if characters
+            .peek()
+            .is_some_and(|&next| SYNTAX.contains(&[character, next]))
+        {
+            written.push(WORD_JOINER);
         }
     }
     written

@@ -12,8 +12,8 @@ use crate::thinking::text::short;
 use crate::thinking::{Memory, Problem, Result, Status, Thought, Tx};
 
 const LANDING: [&str; 3] = [
-    "Answer it wildly, then name the principle in your answer and the real cause it acts on.",
-    "Drop the provocation. Build a version that you would try, and meet its strongest objection.",
+    "Answer it wildly. Name the principle, and the real cause that it acts on.",
+    "Drop the provocation. Build what you would try, and meet its best objection.",
     "Keep it only if a practitioner would not have thought of it.",
 ];
 /// How many things that were said before a draw reminds of.

@@ -18,10 +18,12 @@ const TOOLBAR: &str = include_str!("toolbar.html");
 
 /// Deeper chains start again at the margin, or a phone would have no room for them.
 const DEEPEST: usize = 5;
-/// A page with more thoughts than this starts folded.
-const UNFOLDED: usize = 150;
+/// A fold with more thoughts than this starts closed. So do the problems of a page with more.
+const UNFOLDED: usize = 100;
 /// More kept ideas than this go behind a fold, so that the map stays within reach.
 const KEPT_IN_SIGHT: usize = 12;
+/// The same for the thoughts directly under a problem.
+const ROOTS_IN_SIGHT: usize = 30;
 /// Characters of a problem that serve as its heading.
 const HEADING: usize = 160;
 
@@ -40,7 +42,7 @@ pub fn html(maps: &[Map]) -> String {
     let day = updated.split('T').next().unwrap_or("");
     let is_small = maps.iter().map(|map| map.thoughts.len()).sum::<usize>() <= UNFOLDED;
     let problems: String = (maps.iter())
-        .map(|map| problem(map, is_small, is_small || maps.len() == 1))
+        .map(|map| problem(map, is_small || maps.len() == 1))
         .collect();
     let body = format!(
         r##"<header>
@@ -146,20 +148,26 @@ fn substance(thought: &Thought, heading: &str) -> String {
     let Some(idea) = &thought.idea else {
         return content;
     };
-    let mut html = element(heading, "mechanism", &idea.mechanism) + &content;
+    // A heading gets a capital, unless it starts with a name such as iPhone.
+    let mut first_word = idea.mechanism.chars().take_while(|it| !it.is_whitespace());
+    let class = match first_word.any(char::is_uppercase) {
+        true => "mechanism",
+        false => "mechanism lower",
+    };
+    let mut html = element(heading, class, &idea.mechanism) + &content;
     for (class, name, text) in [
         ("test", "First test", &idea.first_test),
         ("reason", "Reason", &idea.reason),
     ] {
         if let Some(text) = text.as_ref().filter(|text| !text.is_empty()) {
             let text = element("span", "", text);
-            html += &format!("<p class=\"{class}\"><b>{name}</b> {text}</p>");
+            html += &format!("<p class=\"{class}\"><b>{name}:</b> {text}</p>");
         }
     }
     html
 }
 
-fn problem(map: &Map, unfolds_thoughts: bool, is_open: bool) -> String {
+fn problem(map: &Map, is_open: bool) -> String {
     let text = &map.problem().text;
     let heading = short(text, HEADING);
     let mut inside = String::new();
@@ -186,19 +194,21 @@ fn problem(map: &Map, unfolds_thoughts: bool, is_open: bool) -> String {
     let (unused, fruitful): (Vec<_>, Vec<_>) = map.rows(DEEPEST).into_iter().partition(|row| {
         row.thought.parent.is_none() && row.below == 0 && row.thought.idea.is_none()
     });
-    if !fruitful.is_empty() {
-        inside += &format!(
-            "<ul class=\"tree\">\n{}</ul>\n",
-            items(&fruitful, unfolds_thoughts)
-        );
+    let tree = |rows| format!("<ul class=\"tree\">\n{}</ul>\n", items(rows));
+    let mut roots = (0..fruitful.len()).filter(|&at| fruitful[at].depth == 0);
+    let (first, rest) = fruitful.split_at(roots.nth(ROOTS_IN_SIGHT).unwrap_or(fruitful.len()));
+    if !first.is_empty() {
+        inside += &tree(first);
+    }
+    if !rest.is_empty() {
+        let summary = contents(rest, "more thought");
+        inside += &fold("fold more", false, &summary, &tree(rest));
     }
     if !unused.is_empty() {
-        let summary = format!(
-            "{} with nothing built on",
-            counted(unused.len(), "provocation")
-        );
-        let list = format!("<ul class=\"grid\">\n{}</ul>", items(&unused, false));
-        inside += &fold("fold unused", fruitful.is_empty(), &summary, &list);
+        let summary = format!("{} not taken further", counted(unused.len(), "provocation"));
+        let is_all = fruitful.is_empty() && unused.len() <= UNFOLDED;
+        let list = format!("<ul class=\"grid\">\n{}</ul>", items(&unused));
+        inside += &fold("fold unused", is_all, &summary, &list);
     }
     let summary = format!(
         "{}<span class=\"facts\">{} · {}</span>",
@@ -210,14 +220,19 @@ fn problem(map: &Map, unfolds_thoughts: bool, is_open: bool) -> String {
 }
 
 /// Whole subtrees as list items. This recurses no deeper than [`DEEPEST`].
-fn items(mut rows: &[Row], is_open: bool) -> String {
+fn items(mut rows: &[Row]) -> String {
     let mut html = String::new();
     while let Some((row, rest)) = rows.split_first() {
         let (below, siblings) = rest.split_at(row.below);
         html += &format!("<li>{}", card(row));
         if !below.is_empty() {
-            let list = format!("<ul>\n{}</ul>", items(below, is_open));
-            html += &fold("fold", is_open, &contents(below), &list);
+            let list = format!("<ul>\n{}</ul>", items(below));
+            html += &fold(
+                "fold",
+                below.len() <= UNFOLDED,
+                &contents(below, "thought"),
+                &list,
+            );
         }
         html += "</li>\n";
         rows = siblings;
@@ -226,8 +241,8 @@ fn items(mut rows: &[Row], is_open: bool) -> String {
 }
 
 /// What a fold holds, such as `3 thoughts, 1 kept`.
-fn contents(rows: &[Row]) -> String {
-    let thoughts = counted(rows.len(), "thought");
+fn contents(rows: &[Row], noun: &str) -> String {
+    let thoughts = counted(rows.len(), noun);
     match rows
         .iter()
         .filter(|row| class(row.thought) == "kept")

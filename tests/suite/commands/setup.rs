@@ -1,0 +1,168 @@
+//! `where`, `config` and `completions`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::*;
+use crate::support::BINARY;
+
+const NAME: &str = "unconventional-thinking";
+
+fn real(path: impl AsRef<Path>) -> PathBuf {
+    fs::canonicalize(path).unwrap()
+}
+
+#[test]
+fn where_names_the_store_and_what_chose_it() {
+    let sandbox = Sandbox::new();
+    let project = sandbox.root().join("project");
+    fs::create_dir(&project).unwrap();
+    let choice = |command: &mut Command| {
+        let found: Value =
+            serde_json::from_str(&finish(command.current_dir(&project)).out).unwrap();
+        (
+            text(&found["chosenBy"]),
+            PathBuf::from(text(&found["folder"])),
+        )
+    };
+    let unset = || choice(sandbox.cli(&["where", "--json"]).env_remove("THOUGHTS_DIR"));
+    assert_eq!(unset(), ("home".into(), sandbox.root().join(".thoughts")));
+    fs::create_dir(project.join(".thoughts")).unwrap();
+    let (why, folder) = unset();
+    assert_eq!(
+        (why.as_str(), real(folder)),
+        ("project", real(project.join(".thoughts")))
+    );
+    assert_eq!(
+        choice(&mut sandbox.cli(&["where", "--json"])),
+        ("environment".into(), sandbox.store())
+    );
+    for args in [
+        ["--dir", "~/t", "where", "--json"],
+        ["where", "--json", "--dir", "~/t"],
+    ] {
+        assert_eq!(
+            choice(&mut sandbox.cli(&args)),
+            ("flag".into(), sandbox.root().join("t"))
+        );
+    }
+
+    let said = format!(
+        "{}\nWhy: THOUGHTS_DIR names this folder.\n",
+        sandbox.database().display()
+    );
+    assert_eq!(
+        sandbox.stdout(&["where"]),
+        format!("{said}It does not exist yet. The first thought creates it.\n")
+    );
+    sandbox.stdout(&["think", "queues"]);
+    assert_eq!(sandbox.stdout(&["where"]), said);
+}
+
+#[test]
+fn dir_works_before_and_after_the_command() {
+    let sandbox = Sandbox::new();
+    sandbox.stdout(&["--dir", "別の 場所", "think", "queues"]);
+    assert_has(
+        &sandbox.stdout(&["tree", "queues", "--dir", "別の 場所"]),
+        "thought_3",
+    );
+    assert!(!sandbox.store().exists());
+}
+
+#[test]
+fn each_settings_file_gets_its_own_shape_and_is_not_edited() {
+    let sandbox = Sandbox::new();
+    for (host, section, file) in [
+        ("claude-desktop", "mcpServers", "claude_desktop_config.json"),
+        ("cursor", "mcpServers", "~/.cursor/mcp.json"),
+        ("vscode", "servers", ".vscode/mcp.json"),
+        ("zed", "context_servers", "~/.config/zed/settings.json"),
+        (
+            "cline",
+            "mcpServers",
+            "~/.cline/data/settings/cline_mcp_settings.json",
+        ),
+    ] {
+        let ran = finish(sandbox.cli(&["config", host]).env_remove("THOUGHTS_DIR"));
+        assert_has(&ran.err, file);
+        let entry = &serde_json::from_str::<Value>(&ran.out).unwrap()[section][NAME];
+        assert_eq!(
+            (real(text(&entry["command"])), &entry["args"]),
+            (real(BINARY), &json!([]))
+        );
+    }
+    assert_eq!(fs::read_dir(sandbox.root()).unwrap().count(), 0);
+    assert_has(&sandbox.complaint(&["config", "claude"], 2), "claude-code");
+}
+
+#[test]
+#[cfg(unix)]
+fn an_awkward_path_survives_the_shell_and_json_and_starts_the_server() {
+    let sandbox = Sandbox::new();
+    // A link beside the binary, since another test's fork could make a fresh copy busy.
+    let folder = tempfile::Builder::new()
+        .prefix("my \"apps\" it's a\\b $HOME 道具")
+        .tempdir_in(env!("CARGO_TARGET_TMPDIR"))
+        .unwrap();
+    let program = real(folder.path()).join(NAME);
+    fs::hard_link(BINARY, &program).unwrap();
+    let program = program.to_str().unwrap();
+    let store = sandbox.root().join("a store");
+    let store = store.to_str().unwrap();
+    let config = |host| {
+        finish(
+            sandbox
+                .enclose(program)
+                .args(["config", host, "--dir", store]),
+        )
+    };
+
+    for (host, start) in [
+        (
+            "claude-code",
+            vec!["claude", "mcp", "add", "-s", "user", NAME, "--", program],
+        ),
+        ("codex", vec!["codex", "mcp", "add", NAME, "--", program]),
+        (
+            "gemini",
+            vec!["gemini", "mcp", "add", "-s", "user", NAME, program, "--"],
+        ),
+    ] {
+        let line = format!("printf '%s\\n' {}", config(host).out);
+        let words = finish(sandbox.enclose("sh").args(["-c", &line])).out;
+        assert_eq!(
+            words.lines().collect::<Vec<_>>(),
+            [start, vec!["--dir", store]].concat()
+        );
+    }
+    assert_has(
+        &config("codex").err,
+        &format!("[mcp_servers.{NAME}]\ncommand = {}\n", json!(program)),
+    );
+
+    let entry = &serde_json::from_str::<Value>(&config("cursor").out).unwrap()["mcpServers"][NAME];
+    assert_eq!(entry["command"], program);
+    let args = entry["args"].as_array().unwrap().iter().map(text);
+    Client::open(sandbox.enclose(program).args(args)).generate(json!({ "problem": "queues" }));
+    assert_has(&sandbox.stdout(&["list", "--dir", store]), "queues");
+}
+
+#[test]
+fn the_snippet_carries_the_settings_that_a_host_would_not_inherit() {
+    let sandbox = Sandbox::new();
+    let snippet = sandbox.parsed(&["config", "cline", "--no-resource-links"]);
+    assert_eq!(
+        snippet["mcpServers"][NAME]["args"],
+        json!(["--dir", sandbox.store(), "--no-resource-links"])
+    );
+}
+
+#[test]
+fn completions_know_the_commands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = Sandbox::new().stdout(&["completions", shell]);
+        assert_has(&script, "forget");
+        assert_has(&script, "challenges-assumption");
+    }
+}

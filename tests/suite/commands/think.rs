@@ -1,0 +1,105 @@
+//! `think`.
+
+use super::*;
+
+#[test]
+fn it_stores_what_it_prints_and_says_how_to_land_it() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.stdout(&["think", "Meetings", "run", "long"]);
+    assert!(printed.starts_with("problem_1  Meetings run long\n"));
+    assert_has(&printed, "To land one\n  1. Answer it wildly.");
+    let mut server = sandbox.server();
+    assert_eq!(server.total(), 3);
+    for id in ["thought_1", "thought_2", "thought_3"] {
+        assert_has(&printed, &text(&server.thought(id)["content"]));
+    }
+}
+
+#[test]
+fn it_draws_what_the_tool_draws() {
+    let drawn = Sandbox::new().parsed(&[
+        "think",
+        "会議が長い",
+        "-n",
+        "2",
+        "--technique",
+        "assumption",
+        "--json",
+        "--assumption",
+        "全員が出る",
+        "--obvious",
+        "時間を区切る",
+        "--constraint",
+        "予算なし",
+    ]);
+    let served = Sandbox::new().server().generate(json!({
+        "problem": "会議が長い", "count": 2, "technique": "assumption",
+        "assumptions": ["全員が出る"], "obvious": ["時間を区切る"], "constraints": ["予算なし"],
+    }));
+    assert_has(&text(&drawn["thoughts"][0]["content"]), "全員が出る");
+    assert_eq!(drawn["thoughts"][0]["content"], served["provocation"]);
+    assert_eq!(
+        drawn["thoughts"][1]["content"],
+        served["more"][0]["provocation"]
+    );
+    assert_eq!(drawn["avoid"], json!(["時間を区切る"]));
+    assert_eq!(drawn["constraints"], json!(["予算なし"]));
+}
+
+#[test]
+fn it_offers_the_families_that_the_tool_does() {
+    let sandbox = clinic();
+    for family in unconventional_thinking::thinking::Technique::FAMILIES {
+        let drawn = sandbox.parsed(&["think", "problem_1", "-t", &family.to_string(), "--json"]);
+        assert_eq!(drawn["thoughts"][0]["technique"], json!(family));
+    }
+}
+
+#[test]
+fn a_parent_brings_its_problem_and_its_memory() {
+    let sandbox = clinic();
+    let drawn = sandbox.parsed(&["think", "--parent", "thought_15", "--rebellion", "--json"]);
+    let first = &drawn["thoughts"][0];
+    assert_eq!(first["branchFromThought"], "thought_15");
+    assert_eq!(
+        (&first["isRebellion"], first.get("wording")),
+        (&json!(true), None)
+    );
+
+    assert_has(
+        &sandbox.stdout(&["think", "problem_1"]),
+        "Already said\n  ride on an existing errand;",
+    );
+    assert_has(
+        &sandbox.stdout(&["think", "Patients miss appointments"]),
+        "that id\n  problem_1  One patient",
+    );
+}
+
+#[test]
+fn a_refusal_names_the_flag_and_creates_nothing() {
+    let sandbox = Sandbox::new();
+    for (args, code, why) in [
+        (&["think", "x", "-n", "21"][..], 2, "--count"),
+        (
+            &["think", "x", "-t", "analogy", "--rebellion"],
+            2,
+            "--rebellion cannot be met with --technique analogy",
+        ),
+        (
+            &["think", "x", "-t", "analgy"],
+            2,
+            "similar value exists: 'analogy'",
+        ),
+        (&["think", " "], 2, "blank"),
+        (&["think", "problem_4"], 1, "problem_4 does not exist"),
+        (
+            &["think", "--parent", "thought_4"],
+            1,
+            "thought_4 does not exist",
+        ),
+    ] {
+        assert_has(&sandbox.complaint(args, code), why);
+    }
+    assert!(!sandbox.store().exists());
+}
