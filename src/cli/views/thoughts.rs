@@ -13,7 +13,7 @@ use crate::thinking::{Memory, Problem, Result, Status, Thought, Tx};
 
 const LANDING: [&str; 3] = [
     "Answer it wildly. Name the principle, and the real cause that it acts on.",
-    "Drop the provocation. Build what you would try, and meet its best objection.",
+    "Drop the provocation. Build what you would try, and meet the objections.",
     "Keep it only if a practitioner would not have thought of it.",
 ];
 /// How many things that were said before a draw reminds of.

@@ -213,14 +213,20 @@ fn line_after(text: &str) -> usize {
 struct Source<'a>(&'a str);
 
 impl<'a> Source<'a> {
-    fn line_of(self, part: &str) -> usize {
-        let offset = part.as_ptr().addr().saturating_sub(self.0.as_ptr().addr());
-        line_after(self.0.get(..offset).unwrap_or(""))
+    /// An error at the start of `part`.
+    fn fault(self, part: &str, cause: String) -> Error {
+        self.fault_at(part, 0, cause)
     }
 
-    fn fault(self, part: &str, cause: String) -> Error {
+    fn fault_at(self, part: &str, bytes_in: usize, mut cause: String) -> Error {
+        let start = part.as_ptr().addr().saturating_sub(self.0.as_ptr().addr());
+        let before = &self.0[..self.0.floor_char_boundary(start + bytes_in)];
+        // In a file that is all on one line, the line alone would tell nothing.
+        if !before.is_empty() && !self.0.trim_end().contains('\n') {
+            cause += &format!(" (column {})", before.chars().count() + 1);
+        }
         Error::BadArchive {
-            line: self.line_of(part),
+            line: line_after(before),
             cause,
         }
     }
@@ -228,10 +234,11 @@ impl<'a> Source<'a> {
     fn read<T: Deserialize<'a>>(self, part: &'a str) -> Result<T> {
         serde_json::from_str(part).map_err(|error| {
             let place = format!(" at line {} column {}", error.line(), error.column());
-            Error::BadArchive {
-                line: self.line_of(part) + error.line().saturating_sub(1),
-                cause: super::text::excerpt(error.to_string().trim_end_matches(&place), 160),
-            }
+            let cause = super::text::excerpt(error.to_string().trim_end_matches(&place), 160);
+            let lines_before = (part.split_inclusive('\n')).take(error.line().saturating_sub(1));
+            let bytes_in =
+                lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+            self.fault_at(part, bytes_in, cause)
         })
     }
 

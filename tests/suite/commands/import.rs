@@ -182,6 +182,11 @@ fn a_bad_file_changes_nothing_and_the_error_gives_its_line() {
             2,
             "invalid type: string \"a package\", expected a thought",
         ),
+        (
+            r#"{"待合室":{"content":7}}"#.into(),
+            1,
+            "invalid type: integer `7`, expected a string (column 19)",
+        ),
         (Vec::new(), 1, "this is neither"),
     ] {
         for sandbox in [&empty, &used] {
