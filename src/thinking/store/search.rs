@@ -12,14 +12,17 @@ use crate::thinking::{
 };
 
 /// A thought is found by its problem's words too. Those of a short problem are indexed with each
-/// thought. A longer one is indexed once, under [`LONG`], and its thoughts carry its [`tag`].
+/// thought. A longer one is indexed once, and marked with [`LONG`].
 const SHORT_PROBLEM_BYTES: usize = 400;
 /// No query can spell this, since `§` is not part of any word.
 const LONG: &str = "§long";
 
-fn tag(problem: ProblemId) -> String {
-    format!("§{}", problem.0)
-}
+/// The positions of the thoughts that have a phrase themselves or in their long problem.
+const WITH_PHRASE: &str = "SELECT rowid FROM thought_words WHERE thought_words MATCH ?
+    UNION ALL SELECT position FROM thoughts
+    WHERE problem IN (SELECT rowid FROM problem_words WHERE problem_words MATCH ?)";
+/// The tables of a search that the word index leads.
+const BY_WORDS: &str = "thought_words CROSS JOIN thoughts ON position = thought_words.rowid";
 
 /// What to look for. A thought must meet every part that is set.
 #[derive(Debug, Clone, Default)]
@@ -133,7 +136,7 @@ impl Tx<'_> {
         .join(" ");
         let shared = match problem.text.len() {
             ..=SHORT_PROBLEM_BYTES => words::terms(&problem.text),
-            _ => tag(problem.id),
+            _ => String::new(),
         };
         let terms = format!("{} {shared}", words::terms(&own));
         self.execute(
@@ -170,7 +173,7 @@ impl Tx<'_> {
         let selection = self.select(filter)?;
         let (count, tables) = if filter.is_tallied() {
             ("coalesce(sum(thoughts), 0)", "tallies")
-        } else if filter.query.is_some() && selection.conditions.len() == 1 {
+        } else if selection.tables == BY_WORDS && selection.conditions.len() == 1 {
             ("count(*)", "thought_words")
         } else {
             ("count(*)", selection.tables.as_str())
@@ -225,10 +228,7 @@ impl Tx<'_> {
             values: Vec::new(),
         };
         if let Some(query) = &filter.query {
-            selection.tables =
-                "thought_words CROSS JOIN thoughts ON position = thought_words.rowid".to_owned();
-            selection.order = "thought_words.rowid";
-            selection.require("thought_words MATCH ?", self.expression(query)?);
+            self.require_words(&mut selection, query)?;
         }
         if let Some(problem) = filter.problem {
             selection.require("problem = ?", self.require_problem(problem)?.id.0);
@@ -246,24 +246,37 @@ impl Tx<'_> {
         Ok(selection)
     }
 
-    /// The full-text expression for `query`. One that has no words matches nothing.
-    fn expression(&self, query: &str) -> Result<String> {
+    /// Narrows `selection` to the thoughts with every word of `query`. No words match nothing.
+    fn require_words(&self, selection: &mut Selection, query: &str) -> Result<()> {
         limits::check_length("query", query, limits::PHRASE)?;
-        let clauses = words::phrases(query).into_iter().map(|phrase| {
-            let sql = "SELECT rowid FROM problem_words WHERE problem_words MATCH ?";
-            let long_problems =
-                self.rows(sql, [format!("{phrase} AND {LONG}")], |row| row.get(0))?;
-            let ways: Vec<_> = [phrase]
-                .into_iter()
-                .chain(long_problems.into_iter().map(tag))
-                .collect();
-            Ok(format!("({})", ways.join(" OR ")))
-        });
-        let clauses = clauses.collect::<Result<Vec<_>>>()?;
-        Ok(if clauses.is_empty() {
-            "\"\"".to_owned()
+        let phrases = words::phrases(query);
+        if phrases.is_empty() {
+            selection.conditions.push("FALSE".to_owned());
+        }
+        let in_long = |phrase: &str| format!("{phrase} AND {LONG}");
+        let (mut plain, mut shared) = (Vec::new(), Vec::new());
+        for phrase in phrases {
+            let any = "SELECT EXISTS (SELECT 1 FROM problem_words WHERE problem_words MATCH ?)";
+            match self.value(any, [in_long(&phrase)])? {
+                true => shared.push(phrase),
+                false => plain.push(phrase),
+            }
+        }
+        // The plus keeps SQLite from walking a whole list again for each match of the plain words.
+        let position = if plain.is_empty() {
+            "position"
         } else {
-            clauses.join(" AND ")
-        })
+            "+position"
+        };
+        for phrase in shared {
+            selection.require(&format!("{position} IN ({WITH_PHRASE})"), phrase.clone());
+            selection.values.push(in_long(&phrase).into());
+        }
+        if !plain.is_empty() {
+            selection.tables = BY_WORDS.to_owned();
+            selection.order = "thought_words.rowid";
+            selection.require("thought_words MATCH ?", plain.join(" AND "));
+        }
+        Ok(())
     }
 }

@@ -3,31 +3,10 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{BATCH, RECORD, acknowledged, assert_sound, batch, write};
+use super::{BATCH, RECORD, acknowledged, assert_sound, batch, page_through, write};
 use crate::support::{Client, Sandbox};
-
-/// The ids of all matches, oldest first, fetched a few at a time.
-fn page_through(server: &mut Client, mut filter: Value) -> Vec<Value> {
-    let mut ids = Vec::new();
-    filter["limit"] = json!(3);
-    loop {
-        let mut page = server.search(filter.clone());
-        ids.extend(
-            page["thoughts"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|row| row["id"].clone()),
-        );
-        filter["cursor"] = page["nextCursor"].take();
-        if filter["cursor"].is_null() {
-            assert_eq!(page["total"], ids.len());
-            return ids.into_iter().rev().collect();
-        }
-    }
-}
 
 #[test]
 fn the_last_thought_written_is_the_newest_whatever_the_clock_said() {

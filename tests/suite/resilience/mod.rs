@@ -7,9 +7,11 @@ mod full_disk;
 mod kills;
 #[cfg(unix)]
 mod locks;
+mod long_problems;
 #[cfg(unix)]
 mod read_only;
 mod replaced;
+mod tallies;
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
@@ -31,6 +33,27 @@ fn stored(server: &mut Client, tag: &str) -> Vec<Value> {
     let found = server.search(json!({ "query": tag, "limit": 50 }));
     let rows = found["thoughts"].as_array().unwrap().iter().rev();
     rows.map(|row| row["id"].clone()).collect()
+}
+
+/// The ids of all matches, oldest first, fetched a few at a time.
+fn page_through(server: &mut Client, mut filter: Value) -> Vec<Value> {
+    let mut ids = Vec::new();
+    filter["limit"] = json!(3);
+    loop {
+        let mut page = server.search(filter.clone());
+        ids.extend(
+            page["thoughts"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|row| row["id"].clone()),
+        );
+        filter["cursor"] = page["nextCursor"].take();
+        if filter["cursor"].is_null() {
+            assert_eq!(page["total"], ids.len());
+            return ids.into_iter().rev().collect();
+        }
+    }
 }
 
 /// The ids that the output of a write acknowledges, oldest first.
