@@ -15,6 +15,7 @@ mod tx;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 pub(super) use draws::Draw;
@@ -235,6 +236,9 @@ fn open(path: &Path, patience: Duration) -> rusqlite::Result<Connection> {
         std::thread::sleep(Duration::from_millis(1));
         began.elapsed() < patience
     }))?;
+    // Otherwise SQLite compiles a statement anew for each value that might change its plan, and
+    // that includes the word index's own look-up in each of its segments.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.set_prepared_statement_cache_capacity(48);
     // A commit is the removal of the journal, and only EXTRA syncs that too. The journal is the
     // rollback kind because WAL is unsafe on network mounts and fails in a read-only folder.
