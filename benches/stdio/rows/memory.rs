@@ -1,0 +1,56 @@
+//! The most memory that one process takes.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::calls::{self, Call};
+use crate::server::{Server, product};
+use crate::stores::Stock;
+use crate::table::Row;
+
+const MEGABYTES: f64 = 16.0;
+const CALLS: usize = 100_000;
+
+/// First every kind of call on the largest store, then a long life of the everyday ones.
+pub fn peaks() -> Result<Vec<Row>> {
+    let stock = Stock::of(1_000_000)?;
+    let (copy, facts) = (stock.copy()?, &stock.facts);
+    let mut server = Server::open(&mut product(copy.path()))?;
+
+    let every_kind: [Call; 9] = [
+        calls::read,
+        calls::branch_page,
+        calls::main_page,
+        calls::rare,
+        calls::common,
+        calls::common_japanese,
+        calls::flag,
+        calls::related,
+        calls::write,
+    ];
+    server.request("tools/list", json!({}))?;
+    server.request("resources/list", json!({}))?;
+    server.request("resources/read", json!({ "uri": "problem://problem_1" }))?;
+    for call in every_kind {
+        (0..20).try_for_each(|round| call(&mut server, facts, round).map(drop))?;
+    }
+    let serving = server.peak_memory();
+
+    for round in 0..CALLS {
+        match round % 20 {
+            0 => calls::write(&mut server, facts, CALLS + round),
+            1 => calls::draw(&mut server, 1 + round / 20),
+            2..8 => calls::read(&mut server, facts, round),
+            8..14 => calls::rare(&mut server, facts, round),
+            _ => calls::branch_page(&mut server, facts, round),
+        }?;
+    }
+    Ok(vec![
+        Row::sized("Peak memory serving 1,000,000", serving, MEGABYTES),
+        Row::sized(
+            "Peak memory after 100,000 more calls",
+            server.peak_memory(),
+            MEGABYTES,
+        ),
+    ])
+}

@@ -1,0 +1,137 @@
+//! A client that times any stdio server, the same way for all.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+/// The release binary, on the store in `folder`.
+pub fn product(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_unconventional-thinking"));
+    command
+        .env("THOUGHTS_DIR", folder)
+        .env("THOUGHTS_SEED", "1")
+        .env_remove("THOUGHTS_NOW");
+    command
+}
+
+/// A running server. Dropping it kills the process.
+pub struct Server {
+    child: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    last_id: u64,
+}
+
+impl Server {
+    /// Starts the process and makes the 2025-11-25 handshake.
+    pub fn open(command: &mut Command) -> Result<Self> {
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .with_context(|| format!("cannot start {}", command.get_program().display()))?;
+        let mut server = Self {
+            input: child.stdin.take().context("no stdin")?,
+            output: BufReader::with_capacity(1 << 16, child.stdout.take().context("no stdout")?),
+            child,
+            last_id: 0,
+        };
+        let hello = json!({
+            "protocolVersion": "2025-11-25",
+            "capabilities": {},
+            "clientInfo": { "name": "bench", "version": "1" },
+        });
+        server.request("initialize", hello)?;
+        let initialized = b"{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n";
+        server.input.write_all(initialized)?;
+        Ok(server)
+    }
+
+    /// The result, and when its last byte arrived.
+    pub fn request(&mut self, method: &str, params: Value) -> Result<(Value, Instant)> {
+        let line = self.line(method, params);
+        self.exchange(&line)
+    }
+
+    /// A tool's `structuredContent`, and the time from the first byte sent to the last received.
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Result<(Value, Duration)> {
+        let line = self.line(
+            "tools/call",
+            json!({ "name": tool, "arguments": arguments }),
+        );
+        let began = Instant::now();
+        let (mut result, arrived) = self.exchange(&line)?;
+        ensure!(result["isError"] != true, "{line} failed: {result}");
+        Ok((result["structuredContent"].take(), arrived - began))
+    }
+
+    /// The time for `count` pings that are sent without waiting. Each must get its own answer.
+    pub fn pings(&mut self, count: u64) -> Result<Duration> {
+        let ids = self.last_id + 1..=self.last_id + count;
+        self.last_id += count;
+        let ping = |id| format!("{{\"jsonrpc\":\"2.0\",\"id\":{id},\"method\":\"ping\"}}\n");
+        let pings: String = ids.clone().map(ping).collect();
+        let mut answers = String::with_capacity(2 * pings.len());
+
+        let began = Instant::now();
+        std::thread::scope(|scope| {
+            scope.spawn(|| self.input.write_all(pings.as_bytes()));
+            (0..count).try_for_each(|_| self.output.read_line(&mut answers).map(drop))
+        })?;
+        let time = began.elapsed();
+
+        let mut answered = Vec::new();
+        for line in answers.lines() {
+            let answer: Value = serde_json::from_str(line)?;
+            ensure!(answer["result"] == json!({}), "a ping got {line}");
+            answered.extend(answer["id"].as_u64());
+        }
+        answered.sort_unstable();
+        ensure!(answered.into_iter().eq(ids), "some pings went unanswered");
+        Ok(time)
+    }
+
+    /// The most bytes that the process has had in memory. Only Linux tells.
+    pub fn peak_memory(&self) -> Option<u64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?;
+        let (_, peak) = status.split_once("VmHWM:")?;
+        Some(peak.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+    }
+
+    fn line(&mut self, method: &str, params: Value) -> String {
+        self.last_id += 1;
+        let request =
+            json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params });
+        format!("{request}\n")
+    }
+
+    fn exchange(&mut self, request: &str) -> Result<(Value, Instant)> {
+        self.input.write_all(request.as_bytes())?;
+        loop {
+            let mut line = String::new();
+            ensure!(
+                self.output.read_line(&mut line)? > 0,
+                "the server ended at {request}"
+            );
+            let arrived = Instant::now();
+            let mut message: Value = serde_json::from_str(&line)?;
+            if message.get("method").is_none() {
+                let answers = message["id"] == self.last_id && message["result"].is_object();
+                ensure!(answers, "{request} got {line}");
+                return Ok((message["result"].take(), arrived));
+            }
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
