@@ -9,12 +9,13 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use serde_json::Value;
 
-use super::{DIM, findings, read_transcript};
+use super::{findings, read_transcript};
 use crate::audit::Report;
 use crate::audit::probe::{Call, Plan, probe};
 use crate::audit::report::{Trouble, rules_json};
 use crate::audit::rules::{self, Level, Rule};
 use crate::cli::Outcome;
+use crate::cli::terminal::DIM;
 use crate::mcp::Revision;
 use crate::transcript::record::create_new;
 

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 
-use super::{BOLD, CYAN, DIM, GREEN, RED, one_line};
+use super::one_line;
 use crate::audit::Report;
 use crate::audit::report::{Finding, Status};
 use crate::audit::rules::{self, Level};
+use crate::cli::terminal::{BOLD, CYAN, DIM, GREEN, RED, YELLOW};
 use crate::mcp::Revision;
 use crate::transcript::message::shortened;
-
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
 fn colour(level: Level) -> Style {
     match level {

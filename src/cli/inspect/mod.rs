@@ -10,19 +10,12 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-use anstyle::{AnsiColor, Style};
 use anyhow::{Context, ensure};
 
 use super::Outcome;
 use super::terminal::inert;
 use crate::transcript::Transcript;
 use crate::transcript::process::Launch;
-
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default().bold();
-const GREEN: Style = AnsiColor::Green.on_default().bold();
-const CYAN: Style = AnsiColor::Cyan.on_default().bold();
 
 #[derive(clap::Subcommand)]
 pub enum Command {

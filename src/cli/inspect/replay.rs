@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 
-use super::{BOLD, DIM, GREEN, RED, one_line, read_transcript, show};
+use super::{one_line, read_transcript, show};
 use crate::cli::Outcome;
+use crate::cli::terminal::{BOLD, DIM, GREEN, RED};
 use crate::transcript::compare::{Difference, Ignore};
 use crate::transcript::process::Launch;
 use crate::transcript::replay::{Options, Replayed, replay};

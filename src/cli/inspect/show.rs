@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use serde_json::{Map, Value};
 use unicode_width::UnicodeWidthStr;
 
-use super::{BOLD, CYAN, DIM, GREEN, RED, one_line};
+use super::one_line;
 use crate::cli::terminal::inert;
+use crate::cli::terminal::{BOLD, CYAN, DIM, GREEN, RED};
 use crate::transcript::{Event, Transcript, message};
 
 const WIDTH: usize = 96;
