@@ -27,7 +27,7 @@ impl<R: AsyncRead + Unpin> Lines<R> {
     /// Reads from `input`, never holding more than `limit` bytes of one line.
     pub fn new(input: R, limit: usize) -> Self {
         Self {
-            input: BufReader::with_capacity(64 * 1024, input),
+            input: BufReader::new(input),
             limit,
             partial: Vec::new(),
             discarding: false,

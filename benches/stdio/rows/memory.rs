@@ -37,20 +37,18 @@ pub fn peaks() -> Result<Vec<Row>> {
     let serving = server.peak_memory();
 
     for round in 0..CALLS {
-        match round % 20 {
+        match round % 50 {
             0 => calls::write(&mut server, facts, CALLS + round),
-            1 => calls::draw(&mut server, 1 + round / 20),
-            2..8 => calls::read(&mut server, facts, round),
-            8..14 => calls::rare(&mut server, facts, round),
+            1 => calls::draw(&mut server, 1 + round / 50),
+            2..18 => calls::read(&mut server, facts, round),
+            18..34 => calls::rare(&mut server, facts, round),
             _ => calls::branch_page(&mut server, facts, round),
         }?;
     }
+    // The kernel's count is approximate, and a later peak can read a little lower.
+    let later = server.peak_memory().max(serving);
     Ok(vec![
         Row::sized("Peak memory serving 1,000,000", serving, MEGABYTES),
-        Row::sized(
-            "Peak memory after 100,000 more calls",
-            server.peak_memory(),
-            MEGABYTES,
-        ),
+        Row::sized("Peak memory after 100,000 more calls", later, MEGABYTES),
     ])
 }

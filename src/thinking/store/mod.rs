@@ -240,6 +240,8 @@ fn open(path: &Path, patience: Duration) -> rusqlite::Result<Connection> {
     // that includes the word index's own look-up in each of its segments.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.set_prepared_statement_cache_capacity(48);
+    // Half the usual cache. The system has the file's pages too, and shares them among processes.
+    connection.pragma_update(None, "cache_size", -1_000)?;
     // A commit is the removal of the journal, and only EXTRA syncs that too. The journal is the
     // rollback kind because WAL is unsafe on network mounts and fails in a read-only folder.
     connection.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")?;
