@@ -8,7 +8,7 @@ use anyhow::Context;
 use super::terminal;
 use crate::thinking::{Clock, Desk, Location, Store};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Settings {
     /// The store's folder [default: THOUGHTS_DIR, else ./.thoughts if it exists, else ~/.thoughts]
     // Not a PathBuf, since clap refuses an empty one and a host may pass just that.

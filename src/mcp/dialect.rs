@@ -176,13 +176,12 @@ impl Dialect<'_> {
     }
 
     fn checked(&self, result: Value) -> Result<Value, RpcError> {
-        schema::check_result(self.revision, self.method, &result).map_err(|violation| {
+        schema::approve(self.revision, self.method, result).map_err(|violation| {
             RpcError::new(
                 RpcError::INTERNAL,
                 format!("The result broke the {} schema: {violation}", self.revision),
             )
-        })?;
-        Ok(result)
+        })
     }
 
     fn shape(&self, reply: Reply) -> Value {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::Revision;
 use super::jsonrpc::RequestId;
@@ -31,7 +32,7 @@ pub enum Reply {
         instructions: &'static str,
     },
     /// To `tools/list`. The definitions are served as they stand in `protocol/tools/`.
-    Tools { tools: Vec<&'static Value> },
+    Tools { tools: Vec<&'static RawValue> },
     /// To `tools/call`, on success. `content` says the same for hosts that show only text.
     ToolOutput {
         content: Vec<Content>,

@@ -53,6 +53,11 @@ impl std::error::Error for Violation {}
 /// Checks the `result` of a request with that method. For a method that the revision lacks, it
 /// checks what all results share.
 pub fn check_result(revision: Revision, method: &str, result: &Value) -> Result<(), Violation> {
+    approve(revision, method, result.clone()).map(drop)
+}
+
+/// [`check_result`] for a result that is about to be sent. It is handed back, to save a copy.
+pub fn approve(revision: Revision, method: &str, result: Value) -> Result<Value, Violation> {
     check([revision.as_str(), method], result)
 }
 
@@ -65,7 +70,7 @@ pub fn check_message(
     message: &Value,
     answers: Option<&str>,
 ) -> Result<(), Violation> {
-    check(["message", revision.as_str()], message)?;
+    check(["message", revision.as_str()], message.clone())?;
     let (Some(method), Some(result)) = (answers, message.get("result")) else {
         return Ok(());
     };
@@ -76,20 +81,20 @@ pub fn check_message(
 }
 
 /// Puts the value under the two keys that lead to its schema in the index.
-fn check([outer, inner]: [&str; 2], value: &Value) -> Result<(), Violation> {
+fn check([outer, inner]: [&str; 2], value: Value) -> Result<Value, Violation> {
     let under = |key: &str, value| Value::Object(Map::from_iter([(key.to_owned(), value)]));
-    let indexed = under(outer, under(inner, value.clone()));
-    if Index::is_valid(&indexed) {
-        return Ok(());
+    let mut indexed = under(outer, under(inner, value));
+    if !Index::is_valid(&indexed) {
+        Index::validate(&indexed).map_err(|error| {
+            let cause = deepest(&error);
+            let steps = cause.instance_path().as_str().split('/').skip(3);
+            Violation {
+                pointer: steps.flat_map(|step| ["/", step]).collect(),
+                message: describe(cause),
+            }
+        })?;
     }
-    Index::validate(&indexed).map_err(|error| {
-        let cause = deepest(&error);
-        let steps = cause.instance_path().as_str().split('/').skip(3);
-        Violation {
-            pointer: steps.flat_map(|step| ["/", step]).collect(),
-            message: describe(cause),
-        }
-    })
+    Ok(indexed[outer][inner].take())
 }
 
 /// Among alternatives that all failed, the one that got furthest is the one that was meant.

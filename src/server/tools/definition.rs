@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use jsonschema::Validator;
 use jsonschema::error::ValidationErrorKind;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::mcp::jsonrpc::RpcError;
 use crate::thinking::text::excerpt;
@@ -25,6 +26,11 @@ impl Definition {
             input: OnceLock::new(),
             output: OnceLock::new(),
         }
+    }
+
+    /// The file as it stands. Most connections only ever list the tools, so this keeps nothing.
+    pub fn served(&self) -> &'static RawValue {
+        serde_json::from_str(self.source).expect("the tests list every tool")
     }
 
     pub fn json(&self) -> &Value {

@@ -108,7 +108,7 @@ impl From<Error> for Failure {
 
 pub fn list() -> Reply {
     Reply::Tools {
-        tools: TOOLS.iter().map(|tool| tool.definition.json()).collect(),
+        tools: TOOLS.iter().map(|tool| tool.definition.served()).collect(),
     }
 }
 
