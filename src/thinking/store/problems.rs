@@ -135,6 +135,9 @@ impl Tx<'_> {
     }
 
     /// Other problems that share telling words with this one, best first.
+    ///
+    /// One that has ideas counts double. Every rewording leaves a problem without any behind, and
+    /// those must not crowd out the one that holds the memory.
     pub(in crate::thinking) fn similar_problems(
         &self,
         problem: &Problem,
@@ -145,8 +148,14 @@ impl Tx<'_> {
             return Ok(Vec::new());
         }
         let ids: Vec<ProblemId> = self.rows(
-            "SELECT rowid FROM problem_words WHERE problem_words MATCH ? AND rowid != ?
-             ORDER BY bm25(problem_words), rowid DESC LIMIT ?",
+            "SELECT id FROM (
+                 SELECT rowid AS id, -bm25(problem_words) AS likeness FROM problem_words
+                 WHERE problem_words MATCH ? AND rowid != ? ORDER BY likeness DESC, id DESC LIMIT 20
+             ) AS similar
+             ORDER BY likeness * (1 + EXISTS (
+                 SELECT 1 FROM thoughts INDEXED BY ideas_by_problem
+                 WHERE problem = similar.id AND mechanism IS NOT NULL
+             )) DESC, id DESC LIMIT ?",
             params![phrases.join(" OR "), problem.id, limit(count)],
             |row| row.get(0),
         )?;

@@ -92,6 +92,29 @@ fn related_offers_similar_problems_best_first_until_there_is_an_idea() {
 }
 
 #[test]
+fn earlier_rewordings_do_not_crowd_out_the_problem_with_the_ideas() {
+    let sandbox = Sandbox::new();
+    let mut server = sandbox.server();
+    record(
+        &mut server,
+        "Code review takes three whole days",
+        &[("a", "b")],
+    );
+    for problem in [
+        "Code review drags",
+        "Code review stalls",
+        "Code review crawls",
+    ] {
+        server.generate(json!({ "problem": problem }));
+    }
+    let related = server.generate(json!({ "problem": "Code review lags" }))["related"].take();
+    assert_eq!(
+        column(&related, "problemId"),
+        ["problem_1", "problem_4", "problem_3"]
+    );
+}
+
+#[test]
 fn avoid_is_bounded_newest_first_and_keeps_room_for_the_obvious() {
     let sandbox = Sandbox::new();
     let mut server = sandbox.server();
