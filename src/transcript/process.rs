@@ -90,6 +90,7 @@ enum Progress {
 
 impl Process {
     /// Starts `command` in a process group of its own.
+    #[cfg_attr(not(unix), allow(unused_mut))]
     pub fn start(mut command: std::process::Command) -> Result<Self, Error> {
         #[cfg(target_os = "linux")]
         let _orphans = super::orphans::Orphans::adopt();
