@@ -116,6 +116,10 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn run() -> anyhow::Result<Outcome> {
+    // This is how hosts start it, once for each window, so the commands are not even described.
+    if std::env::args_os().len() == 1 {
+        return serve(&Settings::default(), true);
+    }
     match Cli::parse().run() {
         Err(error) if NotFound::is(&error) => {
             terminal::note(&error.to_string());

@@ -121,10 +121,16 @@ pub fn run(call: &mut Call, arguments: Arguments) -> thinking::Result<Output> {
         challenges_assumption,
         since: since.map(|since| call.now.since(&since)).transpose()?,
     };
-    let page = call.tx.search(&filter, from.transpose()?, limit)?;
+    let from = from.transpose()?;
+    let page = call.tx.search(&filter, from, limit)?;
+    let total = match (from, page.next) {
+        // This page is all there is.
+        (None, None) => page.thoughts.len() as u64,
+        _ => call.tx.total(&filter)?,
+    };
     Ok(Output {
         count: page.thoughts.len(),
-        total: call.tx.total(&filter)?,
+        total,
         next_cursor: page
             .next
             .map(|next| cursor::seal(&scope, &next.0.to_string())),
