@@ -4,6 +4,7 @@
 mod audit;
 mod commands;
 mod layers;
+mod released;
 mod resilience;
 mod schemas;
 mod server;
