@@ -28,9 +28,15 @@ pub fn rmcp() -> Result<Command> {
     let target = crate::cache()?.join("rmcp-echo");
     run(Command::new(env!("CARGO"))
         .current_dir(source("rmcp-echo"))
-        .args(["build", "--release", "--locked", "--target-dir"])
+        .args([
+            "build",
+            "--release",
+            "--locked",
+            "--examples",
+            "--target-dir",
+        ])
         .arg(&target))?;
-    Ok(Command::new(target.join("release/rmcp-echo")))
+    Ok(Command::new(target.join("release/examples/rmcp-echo")))
 }
 
 /// The reference memory server, keeping its graph in `file`. Node.js starts it without `npx`.
