@@ -101,7 +101,7 @@ pub fn takes_batches(handshake: Option<Revision>) -> bool {
     handshake.is_some_and(|revision| Feature::Batches.is_in(revision))
 }
 
-/// The revision of one request: from its `_meta`, else from the handshake, else [`NATIVE`].
+/// The revision of one request: from its `_meta`, else from the handshake, else 2025-11-25.
 pub fn revision_of(
     method: &str,
     params: &Params,
