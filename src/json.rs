@@ -2,6 +2,13 @@
 
 use std::borrow::Cow;
 
+use serde::de::DeserializeOwned;
+
+/// `serde_json::from_str`, after [`mend_surrogates`].
+pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    serde_json::from_str(&mend_surrogates(json))
+}
+
 /// Replaces each escape of half a surrogate pair, such as `\ud83d`, by `\ufffd`.
 ///
 /// JavaScript writes these when a string was cut inside an emoji, and `serde_json` refuses them.

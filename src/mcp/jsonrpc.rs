@@ -23,7 +23,7 @@ impl RequestId {
 
     /// The id as a value, for comparing: `"a"` and `"\u0061"` are the same id.
     pub fn value(&self) -> Value {
-        serde_json::from_str(&crate::json::mend_surrogates(self.0.get())).unwrap_or_default()
+        crate::json::parse(self.0.get()).unwrap_or_default()
     }
 }
 
@@ -202,7 +202,7 @@ impl Message {
             return Self::Response;
         }
         let id = envelope.id.and_then(RequestId::new);
-        let text = |value: Option<&RawValue>| read::<String>(value?).ok();
+        let text = |value: Option<&RawValue>| crate::json::parse::<String>(value?.get()).ok();
         if text(envelope.jsonrpc).as_deref() != Some("2.0") {
             return Self::Invalid(id, RpcError::invalid_request(r#"jsonrpc must be "2.0""#));
         }
@@ -226,16 +226,12 @@ impl Message {
     }
 }
 
-fn read<T: serde::de::DeserializeOwned>(json: &RawValue) -> serde_json::Result<T> {
-    serde_json::from_str(&crate::json::mend_surrogates(json.get()))
-}
-
 fn read_params(json: &RawValue) -> Result<Params, RpcError> {
     if !json.get().starts_with('{') {
         return Err(RpcError::invalid_params("params must be an object"));
     }
     // serde_json stops after 127 levels, which the envelope makes 128.
-    read(json).map_err(|error| match error.to_string() {
+    crate::json::parse(json.get()).map_err(|error| match error.to_string() {
         why if why.starts_with("recursion limit") => {
             RpcError::invalid_params("JSON is nested past the limit of 128 levels")
         }

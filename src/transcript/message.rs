@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::json::mend_surrogates;
+use crate::json;
 
 /// The line as JSON. Half a surrogate pair, which JSON allows and Rust does not, becomes U+FFFD.
 pub fn parse(line: &[u8]) -> Option<Value> {
-    serde_json::from_str(&mend_surrogates(str::from_utf8(line).ok()?)).ok()
+    json::parse(str::from_utf8(line).ok()?).ok()
 }
 
 /// The members of a batch, or the one message.

@@ -5,7 +5,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::json::mend_surrogates;
+use crate::json;
 use crate::thinking::text::{excerpt, is_blank};
 
 /// The tidied arguments, and the keys that the schema does not have.
@@ -29,8 +29,8 @@ pub fn few(ignored: &[String]) -> Vec<String> {
 fn mend(value: Value, schema: &Value, name: &str, ignored: &mut Vec<String>) -> Value {
     match (schema["type"].as_str().unwrap_or_default(), value) {
         ("object", Value::Object(fields)) => mend_object(fields, schema, name, ignored),
-        ("object", Value::String(text)) => match embedded(&text) {
-            Some(Value::Object(fields)) => mend_object(fields, schema, name, ignored),
+        ("object", Value::String(text)) => match json::parse(&text) {
+            Ok(Value::Object(fields)) => mend_object(fields, schema, name, ignored),
             _ => Value::String(text),
         },
         ("array", value) => (items(value, name).into_iter())
@@ -111,18 +111,13 @@ fn is_token(name: &str) -> bool {
 fn items(value: Value, name: &str) -> Vec<Value> {
     match value {
         Value::Array(items) => items,
-        Value::String(text) => match embedded(&text) {
-            Some(Value::Array(items)) => items,
+        Value::String(text) => match json::parse(&text) {
+            Ok(Value::Array(items)) => items,
             _ if is_token(name) => text.split(',').map(Value::from).collect(),
             _ => vec![Value::String(text)],
         },
         single => vec![single],
     }
-}
-
-/// JSON that was sent inside a string.
-fn embedded(text: &str) -> Option<Value> {
-    serde_json::from_str(&mend_surrogates(text)).ok()
 }
 
 fn scalar(value: &Value) -> String {
