@@ -76,52 +76,50 @@ impl Row {
     }
 }
 
+impl Arguments {
+    /// What a cursor is tied to. Sent without its filters, it would page through the wrong list.
+    fn scope(&self) -> String {
+        json!([
+            self.query,
+            self.problem_id,
+            self.branch_id,
+            self.kind,
+            self.status,
+            self.is_rebellion,
+            self.challenges_assumption,
+            self.since
+        ])
+        .to_string()
+    }
+}
+
+fn position(scope: &str, given: &str) -> thinking::Result<Position> {
+    const FOREIGN: &str = "cursor does not belong to this search. Send nextCursor with the same filters, or no cursor.";
+    cursor::open(scope, given)
+        .and_then(|position| position.parse().ok())
+        .map(Position)
+        .ok_or_else(|| Error::Refused(FOREIGN.into()))
+}
+
 pub fn run(call: &mut Call, arguments: Arguments) -> thinking::Result<Output> {
-    let Arguments {
-        query,
-        problem_id,
-        branch_id,
-        kind,
-        status,
-        is_rebellion,
-        challenges_assumption,
-        since,
-        ..
-    } = arguments;
     let limit =
         usize::try_from(arguments.limit.unwrap_or(DEFAULT_ROWS).min(MOST_ROWS)).map_err(|_| {
             Error::Refused(format!(
                 "limit is negative. Send 1 to {MOST_ROWS}, or 0 for the total alone."
             ))
         })?;
-    // A cursor sent without its filters would page through the wrong list, and look right.
-    let scope = json!([
-        query,
-        problem_id,
-        branch_id,
-        kind,
-        status,
-        is_rebellion,
-        challenges_assumption,
-        since
-    ])
-    .to_string();
-    let from = arguments.cursor.map(|given| {
-        cursor::open(&scope, &given).and_then(|position| position.parse().ok()).map(Position).ok_or_else(|| {
-            Error::Refused("cursor does not belong to this search. Send nextCursor with the same filters, or no cursor.".into())
-        })
-    });
+    let scope = arguments.scope();
     let filter = Filter {
-        query,
-        problem: problem_id,
-        branch: branch_id,
-        kind,
-        status,
-        is_rebellion,
-        challenges_assumption,
-        since: since.map(|since| call.now.since(&since)).transpose()?,
+        query: arguments.query,
+        problem: arguments.problem_id,
+        branch: arguments.branch_id,
+        kind: arguments.kind,
+        status: arguments.status,
+        is_rebellion: arguments.is_rebellion,
+        challenges_assumption: arguments.challenges_assumption,
+        since: (arguments.since.map(|since| call.now.since(&since))).transpose()?,
     };
-    let from = from.transpose()?;
+    let from = (arguments.cursor.map(|given| position(&scope, &given))).transpose()?;
     let page = call.tx.search(&filter, from, limit)?;
     let total = match (from, page.next) {
         // This page is all there is.
