@@ -75,10 +75,10 @@ impl Think {
             let (problem, thoughts) =
                 thinking::provoke(tx, &mut desk.chance, now, &request).map_err(in_flags)?;
             let memory = thinking::recall(tx, &problem)?;
-            let in_full = views::json::thoughts(tx, &thoughts)?;
-            anyhow::Ok((problem, thoughts, memory, in_full))
+            let in_full = self.json.then(|| views::json::thoughts(tx, &thoughts));
+            anyhow::Ok((problem, thoughts, memory, in_full.transpose()?))
         })?;
-        if self.json {
+        if let Some(in_full) = in_full {
             return Ok(terminal::print_json(&json!({
                 "problemId": problem.id,
                 "thoughts": in_full,
