@@ -15,7 +15,7 @@ use crate::audit::probe::{Call, Plan, probe};
 use crate::audit::report::{Trouble, rules_json};
 use crate::audit::rules::{self, Level, Rule};
 use crate::cli::Outcome;
-use crate::cli::terminal::DIM;
+use crate::cli::terminal::{DIM, inert_json};
 use crate::mcp::Revision;
 use crate::transcript::record::create_new;
 
@@ -177,16 +177,6 @@ fn status(text: &str) {
     }
 }
 
-/// JSON escapes the first 32 controls. The others that a terminal obeys are escaped here.
 fn pretty(json: &Value) -> String {
-    let mut text = String::new();
-    for character in format!("{json:#}\n").chars() {
-        match character {
-            '\u{7f}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                text += &format!("\\u{:04x}", u32::from(character));
-            }
-            _ => text.push(character),
-        }
-    }
-    text
+    inert_json(&format!("{json:#}\n"))
 }
