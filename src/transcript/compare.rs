@@ -1,6 +1,5 @@
 //! Finds where two replies differ.
 
-use std::convert::Infallible;
 use std::str::FromStr;
 
 use serde_json::Value;
@@ -12,10 +11,16 @@ use super::message;
 pub struct Ignore(String);
 
 impl FromStr for Ignore {
-    type Err = Infallible;
+    type Err = &'static str;
 
-    fn from_str(pattern: &str) -> Result<Self, Infallible> {
-        Ok(Self(pattern.into()))
+    fn from_str(pattern: &str) -> Result<Self, Self::Err> {
+        // An unset shell variable, for one, must not make every replay pass.
+        match pattern {
+            "" | "*" | "/*" | "*/*" => {
+                Err("that would ignore whole replies; name a key or a pointer")
+            }
+            _ => Ok(Self(pattern.into())),
+        }
     }
 }
 

@@ -214,6 +214,9 @@ fn another_server_is_replayed_with_varying_values_ignored() {
     assert_eq!(script.on_mock(&pointers, &[]).0, 0);
     assert_eq!(script.on_mock(&pointers[2..], &[]).0, 1);
     assert_eq!(script.on_mock(&["--ignore", "/text"], &[]).0, 1);
+    for everything in ["", "*", "/*", "*/*"] {
+        assert_eq!(script.on_mock(&["--ignore", everything], &[]).0, 2);
+    }
 }
 
 #[test]
