@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use std::process::ExitStatus;
 
 /// A transcript is data from anyone, so it may not choose a program, a command or a store.
-const ALLOWED_ARGS: [&str; 1] = ["--no-resource-links"];
+pub(super) const ALLOWED_ARGS: [&str; 1] = ["--no-resource-links"];
 
 /// What one line of a transcript says.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -13,6 +13,7 @@ use smol::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use smol::process::{Child, Command};
 use smol::{Timer, Unblock};
 
+use super::format::ALLOWED_ARGS;
 use super::process::{Error, LINE_LIMIT, Launch, TICK};
 use super::scratch::STOP_SIGNALS;
 use super::{Ending, Event};
@@ -88,11 +89,7 @@ pub fn record(launch: &Launch, file: File) -> Result<Recorded, Error> {
         activity: Cell::new(0),
         forwarding: Cell::new(0),
     };
-    let setting = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let seed = setting("THOUGHTS_SEED").and_then(|seed| seed.parse().ok());
-    let now = setting("THOUGHTS_NOW").filter(|time| !time.contains(char::is_control));
-    let settings = [seed.map(Event::Seed), now.map(Event::Now)];
-    settings.iter().flatten().for_each(|event| log.write(event));
+    settings(launch).for_each(|event| log.write(&event));
 
     let ending = smol::block_on(relay(&mut child, &log, &signal));
     log.write(&Event::Ended(ending));
@@ -100,6 +97,21 @@ pub fn record(launch: &Launch, file: File) -> Result<Recorded, Error> {
         ending,
         write_error: log.error.into_inner(),
     })
+}
+
+/// What a replay needs to start this product's server as it was started here.
+fn settings(launch: &Launch) -> impl Iterator<Item = Event> {
+    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let seed = variable("THOUGHTS_SEED").and_then(|seed| seed.parse().ok());
+    let now = variable("THOUGHTS_NOW").filter(|time| !time.contains(char::is_control));
+    let flags: Vec<_> = (ALLOWED_ARGS.into_iter())
+        .filter(|flag| launch.args.iter().any(|given| given == flag))
+        .map(String::from)
+        .collect();
+    let args = (!flags.is_empty()).then_some(Event::Args(flags));
+    [seed.map(Event::Seed), now.map(Event::Now), args]
+        .into_iter()
+        .flatten()
 }
 
 async fn relay(child: &mut Child, log: &Log, signal: &AtomicUsize) -> Ending {

@@ -102,23 +102,26 @@ fn a_missing_server_leaves_no_file() {
 
 #[test]
 fn a_recording_of_our_server_replays_and_audits_clean() {
-    let sandbox = Sandbox::new();
-    let mut command = sandbox.command();
-    command
-        .args(["record", "talk.txt", "--", BINARY])
-        .env("THOUGHTS_NOW", "2026-01-01T00:00:00Z");
-    let mut client = Client::open(&mut command);
-    client.call(
-        "generate_unreasonable_thought",
-        serde_json::json!({"problem": "Queues"}),
-    );
-    client.finish();
-    for args in [
-        &["replay", "talk.txt"][..],
-        &["audit", "--strict", "--transcript", "talk.txt"],
-    ] {
-        let output = sandbox.command().args(args).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
+    for flags in [&[][..], &["--no-resource-links"]] {
+        let sandbox = Sandbox::new();
+        let mut command = sandbox.command();
+        command
+            .args(["record", "talk.txt", "--", BINARY])
+            .args(flags)
+            .env("THOUGHTS_NOW", "2026-01-01T00:00:00Z");
+        let mut client = Client::open(&mut command);
+        client.call(
+            "generate_unreasonable_thought",
+            serde_json::json!({"problem": "Queues"}),
+        );
+        client.finish();
+        for args in [
+            &["replay", "talk.txt"][..],
+            &["audit", "--strict", "--transcript", "talk.txt"],
+        ] {
+            let output = sandbox.command().args(args).output().unwrap();
+            assert!(output.status.success(), "{output:?}");
+        }
     }
 }
 
