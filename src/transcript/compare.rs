@@ -14,13 +14,12 @@ impl FromStr for Ignore {
     type Err = &'static str;
 
     fn from_str(pattern: &str) -> Result<Self, Self::Err> {
+        let ignore = Self(pattern.into());
         // An unset shell variable, for one, must not make every replay pass.
-        match pattern {
-            "" | "*" | "/*" | "*/*" => {
-                Err("that would ignore whole replies; name a key or a pointer")
-            }
-            _ => Ok(Self(pattern.into())),
+        if ignore.covers("") || ignore.covers("/*") {
+            return Err("that would ignore whole replies; name a key or a pointer");
         }
+        Ok(ignore)
     }
 }
 
